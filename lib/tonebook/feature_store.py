@@ -1,16 +1,19 @@
 """Features [unit, layer, dimension] kept on disk in shards, computed once and read a layer at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from tonebook.cache import atomic_file, cache_root, digest
 from tonebook.errors import InputError
 from tonebook.progress import progress
 
 _SHARD_SECONDS = 60.0
+_WORTH_PROCESSES = 600.0  # Seconds of audio: for less, starting them costs more than it saves.
 
 
 class Job(Protocol):
@@ -75,8 +78,11 @@ class Features:
         return "<Features: {:,} units x {} layers x {} dimensions>".format(*self.shape)
 
 
-def _grouped(jobs: Sequence[JobType]) -> Iterator[list[JobType]]:
-    """Shards end where a job's own key says, so a new or edited recording disturbs only its shard."""
+def in_shards(jobs: Sequence[JobType]) -> Iterator[list[JobType]]:
+    """Shards end where a job's own key says, so a new or edited recording disturbs only its shard.
+
+    Any run of whole shards falls into the same shards again, so workers can each take a run.
+    """
     shard: list[JobType] = []
     seconds = 0.0
     for job in jobs:
@@ -96,25 +102,47 @@ def _is_whole(path: Path, units: int) -> bool:
         return False
 
 
-def stored(
-    jobs: Sequence[JobType], compute: Callable[[JobType], np.ndarray], *, recipe: str, origin: dict[str, str]
-) -> Features:
-    """Run `compute(job) -> [unit, layer, dimension]` for the shards that the cache lacks.
+def _write(path: Path, shard: list[JobType], compute: Callable[[list[JobType]], Iterable[np.ndarray]]) -> int:
+    if not _is_whole(path, sum(len(job.rows) for job in shard)):  # Another process may have got there first.
+        values = np.concatenate(list(compute(shard)))
+        with atomic_file(path) as unfinished, unfinished.open("wb") as stream:
+            np.save(stream, np.ascontiguousarray(values.swapaxes(0, 1), dtype=np.float32))
+    return len(shard)
 
-    `recipe` is a digest of everything but the job that the result depends on.
+
+def stored_by_shard(
+    jobs: Sequence[JobType],
+    compute: Callable[[list[JobType]], Iterable[np.ndarray]],
+    *,
+    recipe: str,
+    origin: dict[str, str],
+    processes: int = 1,
+) -> Features:
+    """Run `compute(jobs)`, which gives [unit, layer, dimension] for each, on the shards that the cache lacks.
+
+    `recipe` is a digest of everything but the job that the result depends on. `processes` is for work that
+    uses one core.
     """
     if not jobs:
         raise InputError("The corpus has no units. See `corpus.skipped` for what was left out.")
     folder = cache_root() / "features" / recipe[:32]
-    shards = []
-    with progress(description=origin["name"], total=len(jobs), unit=" utterances") as bar:
-        for shard in _grouped(jobs):
-            path = folder / f"{digest([job.key for job in shard])[:32]}.npy"
-            rows = np.concatenate([job.rows for job in shard])
-            if not _is_whole(path, len(rows)):
-                values = np.concatenate([compute(job) for job in shard])
-                with atomic_file(path) as partial, partial.open("wb") as stream:
-                    np.save(stream, np.ascontiguousarray(values.swapaxes(0, 1), dtype=np.float32))
-            shards.append((path, rows))
-            bar.update(len(shard))
-    return Features(shards, origin)
+    shards = [(folder / f"{digest([job.key for job in shard])[:32]}.npy", shard) for shard in in_shards(jobs)]
+    missing = [(path, shard) for path, shard in shards if not _is_whole(path, sum(len(job.rows) for job in shard))]
+    seconds = [job.seconds for _, shard in missing for job in shard]
+    parallel = Parallel(processes if sum(seconds) > _WORTH_PROCESSES else 1, return_as="generator_unordered")
+    with progress(description=origin["name"], total=len(seconds), unit=" utterances") as bar:
+        for count in parallel(delayed(_write)(path, shard, compute) for path, shard in missing):
+            bar.update(count)
+    return Features([(path, np.concatenate([job.rows for job in shard])) for path, shard in shards], origin)
+
+
+def stored(
+    jobs: Sequence[JobType],
+    compute: Callable[[JobType], np.ndarray],
+    *,
+    recipe: str,
+    origin: dict[str, str],
+    processes: int = 1,
+) -> Features:
+    """`stored_by_shard` for work that takes one job at a time."""
+    return stored_by_shard(jobs, partial(map, compute), recipe=recipe, origin=origin, processes=processes)

@@ -71,7 +71,7 @@ def measure_contours(corpus: Corpus, *, points: int = 11) -> pd.DataFrame:
     ranges, speakers = speaker_ranges(corpus), corpus.syllables["speaker"].to_numpy()
     jobs = [_Tracking(each, [ranges[name] for name in speakers[each.rows]]) for each in utterances(corpus)]
     code = code_digest((*SOURCES, "acoustics/contours.py", "acoustics/octaves.py", "corpus/f0_tracks.py"), LIBRARIES)
-    values = stored(jobs, compute, recipe=digest(points, code), origin={"name": "F0 contours"})[:, 0]
+    values = stored(jobs, compute, recipe=digest(points, code), origin={"name": "F0 contours"}, processes=-1)[:, 0]
     measured = pd.DataFrame(
         values, corpus.syllables.index, ["voiced_share", "repaired", "intensity", *point_names(points)], dtype=float
     )

@@ -38,7 +38,7 @@ def _mfcc(utterance: Utterance) -> np.ndarray:
 
 def _stored(corpus: Corpus, name: str, compute: Callable[[Utterance], np.ndarray]) -> Features:
     code = code_digest((*SOURCES, "acoustics/windows.py"), (*LIBRARIES, "librosa"))
-    return stored(utterances(corpus), compute, recipe=digest(name, code), origin={"name": name})
+    return stored(utterances(corpus), compute, recipe=digest(name, code), origin={"name": name}, processes=-1)
 
 
 def f0_windows(corpus: Corpus) -> Features:

@@ -1,5 +1,6 @@
 """Pool every layer of a speech model over each syllable (Shen et al., 2024, section 4.3)."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.encoders.checkpoints import Checkpoint, find_checkpoint
 from tonebook.errors import InputError, listing, suggestion
-from tonebook.feature_store import Features, stored
+from tonebook.feature_store import Features, stored_by_shard
 
 if TYPE_CHECKING:
     from tonebook.encoders.networks import SpeechNetwork
@@ -80,7 +81,13 @@ def encode(
     if encoding not in ENCODINGS:
         raise InputError(f"There is no encoding {encoding!r}. {suggestion(encoding, ENCODINGS)}")
     checkpoint = speech_checkpoint(model, revision)
-    published, untrained_seed = encoding == "published", seed if untrained else None
+    return encode_utterances(utterances(corpus), checkpoint, encoding, seed if untrained else None)
+
+
+def encode_utterances(
+    jobs: Sequence[Utterance], checkpoint: Checkpoint, encoding: str = "model", untrained_seed: int | None = None
+) -> Features:
+    published = encoding == "published"
 
     @cache
     def network() -> "SpeechNetwork":
@@ -89,25 +96,25 @@ def encode(
         class_name = MODEL_CLASSES[checkpoint.config["model_type"]]
         return SpeechNetwork(checkpoint, class_name, raw=published, untrained_seed=untrained_seed)
 
-    def compute(utterance: Utterance) -> np.ndarray:
-        if utterance.seconds < network().shortest:
-            raise InputError(
-                f"{utterance.path} is too short for {checkpoint.name!r}, which needs "
-                f"{network().shortest * 1000:.0f} ms. Cut it with more context, or remove it."
-            )
-        states = network().hidden_states(utterance.samples())
-        if published:
-            bounds = frames_by_proportion(utterance.spans, utterance.seconds, states.shape[1])
-        else:
-            bounds = frames_by_time(utterance.spans, network().frame_times(states.shape[1]))
-        pooled = pool(states, bounds)
-        if not np.isfinite(pooled).all():
-            raise InputError(f"Model {checkpoint.name!r} gave non-numbers for {utterance.path}. Check its weights.")
-        return pooled
+    def compute(shard: list[Utterance]) -> Iterator[np.ndarray]:
+        for utterance in shard:
+            if utterance.seconds < network().shortest:
+                raise InputError(
+                    f"{utterance.path} is too short for {checkpoint.name!r}, which needs "
+                    f"{network().shortest * 1000:.0f} ms. Cut it with more context, or remove it."
+                )
+        for utterance, states in zip(shard, network().hidden_states([each.samples() for each in shard]), strict=True):
+            if published:
+                bounds = frames_by_proportion(utterance.spans, utterance.seconds, states.shape[1])
+            else:
+                bounds = frames_by_time(utterance.spans, network().frame_times(states.shape[1]))
+            if not np.isfinite(pooled := pool(states, bounds)).all():
+                raise InputError(f"Model {checkpoint.name!r} gave non-numbers for {utterance.path}. Check its weights.")
+            yield pooled
 
     code = code_digest((*NETWORK_SOURCES, "encoders/speech.py", "feature_store.py"), NETWORK_LIBRARIES)
     recipe = digest(checkpoint.digest, encoding, untrained_seed, torch.cuda.is_available(), code)
     origin = checkpoint.origin
-    if untrained:
+    if untrained_seed is not None:
         origin["name"] += " (untrained)"
-    return stored(utterances(corpus), compute, recipe=recipe, origin=origin)
+    return stored_by_shard(jobs, compute, recipe=recipe, origin=origin)
