@@ -5,8 +5,11 @@ parts:
     chapters:
       - file: notebooks/speech_primer
       - file: notebooks/tone_encoding
+      - file: notebooks/fine_tuning
+      - file: notebooks/learning_trajectories
       - file: notebooks/chokri_classifiers
       - file: notebooks/intonation_classes
+      - file: notebooks/ciwgan
   - caption: Manual
     chapters:
       - file: docs/your-recordings

@@ -50,10 +50,7 @@ from tonebook.classifiers.tokens import prepare
 from tonebook.report import chokri_classifiers as report
 from tonebook.report import corpora, page
 
-if len(run.changed()):
-    page.show_table(
-        run.changed(), "The parameters of this run that differ from the defaults."
-    )
+run.show_changed()
 
 # %% [markdown]
 # ## The tokens

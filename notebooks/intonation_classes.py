@@ -53,8 +53,7 @@ from tonebook.report import intonation_classes as report
 from tonebook.report import page
 from tonebook.runner.results import with_prefix
 
-if len(run.changed()):
-    page.show_table(run.changed(), "The parameters of this run that differ from the defaults.")
+run.show_changed()
 
 # %% [markdown]
 # ## From F0 to classes

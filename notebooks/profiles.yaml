@@ -16,6 +16,26 @@ open:
   tone_encoding:
     corpus: common-voice-zh
     second_corpus: common-voice-vi
+  fine_tuning:
+    corpus: common-voice-zh
+    second_corpus: common-voice-vi
+    seeds: 3
+    fine_tuning: {steps: 450}
+    other_corpus: librispeech-sample
+    pretraining: &miniature {steps: 4000, checkpoints: 7}
+  learning_trajectories:
+    corpus: common-voice-zh
+    other_corpus: librispeech-sample
+    pretraining: *miniature
+    reference_models:
+      facebook/wav2vec2-base-960h: non-tonal
+      openai/whisper-tiny.en: non-tonal
+      openai/whisper-tiny: tonal
+  ciwgan:
+    more_corpora: [audio-cmn]
+    voices: [male, woman, Wang Chen, female, all]
+    seeds: 5
+    train_steps: 2400
 
 paper:
   # The primer re-runs no paper, so it has no parameters here.
@@ -38,3 +58,49 @@ paper:
       kehanlu/mandarin-wav2vec2: tonal
       nguyenvulebinh/wav2vec2-base-vi: tonal
       wcfr/wav2vec2-conformer-rel-pos-base-cantonese: tonal
+  fine_tuning:
+    corpus: thchs30
+    second_corpus: vivos
+    protocol: published
+    encoding: published
+    pairs:
+      - [facebook/wav2vec2-base, facebook/wav2vec2-base-960h, non-tonal]
+      - [kehanlu/mandarin-wav2vec2, kehanlu/mandarin-wav2vec2-aishell1, tonal]
+      - [nguyenvulebinh/wav2vec2-base-vi, nguyenvulebinh/wav2vec2-base-vi-vlsp2020, tonal]
+    model: ""
+  learning_trajectories:
+    corpus: thchs30
+    protocol: published
+    encoding: published
+    other_corpus: ""
+    reference_models: {}
+    series_training: {English: non-tonal, Mandarin: tonal}
+    series:
+      English:
+        5000: techsword/wav2vec2-base-english-librispeech730h@ckpt-5000
+        15000: techsword/wav2vec2-base-english-librispeech730h@ckpt-15000
+        25000: techsword/wav2vec2-base-english-librispeech730h@ckpt-25000
+        35000: techsword/wav2vec2-base-english-librispeech730h@ckpt-35000
+        45000: techsword/wav2vec2-base-english-librispeech730h@ckpt-45000
+        55000: techsword/wav2vec2-base-english-librispeech730h@ckpt-55000
+        65000: techsword/wav2vec2-base-english-librispeech730h@ckpt-65000
+        75000: techsword/wav2vec2-base-english-librispeech730h@ckpt-75000
+        85000: techsword/wav2vec2-base-english-librispeech730h@ckpt-85000
+      Mandarin:
+        5000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-5000
+        15000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-15000
+        25000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-25000
+        35000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-35000
+        45000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-45000
+        55000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-55000
+        65000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-65000
+        75000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-75000
+        85000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-85000
+  ciwgan:
+    corpus: tone-perfect # By request only: give your copy with -p corpus PATH -p language cmn.
+    voices: [all, male, female]
+    recipes: [paper]
+    train_steps: 69500
+    network: {channels: [1024, 512, 256, 128, 64], sample_rate: 16000, batch: 64}
+    vectors: 2460
+    f0_range: [60, 350]

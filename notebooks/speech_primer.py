@@ -46,10 +46,7 @@ from tonebook.intonation.clip import choose_clip, syllable_clip
 from tonebook.report import page
 from tonebook.report import speech_primer as report
 
-if len(run.changed()):
-    page.show_table(
-        run.changed(), "The parameters of this run that differ from the defaults."
-    )
+run.show_changed()
 
 recogniser = Recogniser(model)
 recordings = load_recordings(corpus, language=language)

@@ -67,14 +67,9 @@ from tonebook.report import probe_findings as findings
 from tonebook.report import tone_encoding as report
 from tonebook.runner.results import with_prefix
 
-for (
-    model
-) in models:  # A missing model should stop the run now, not after an hour of alignment.
+for model in models:  # A missing one should stop the run before any long work.
     speech_checkpoint(model)
-if len(run.changed()):
-    page.show_table(
-        run.changed(), "The parameters of this run that differ from the defaults."
-    )
+run.show_changed()
 
 # %% [markdown]
 # ## The speech

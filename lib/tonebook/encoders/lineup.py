@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tonebook.acoustics import contours, windows
 from tonebook.corpus.records import Corpus
-from tonebook.encoders.speech import encode
+from tonebook.encoders.speech import encode, speech_checkpoint
 from tonebook.encoders.text import encode_text, has_hanzi
+from tonebook.training.heard import refuse_heard
 
 CONTOUR = "normalised F0"
 
@@ -24,6 +27,8 @@ def line_up(
 
     The text model takes part only where every syllable's character is known.
     """
+    for model in models:  # Every unit is tested in some fold.
+        refuse_heard(corpus, np.arange(len(corpus.syllables)), speech_checkpoint(model))
     encoded = [(encode(corpus, model, encoding=encoding), training) for model, training in models.items()]
     encoded.append((encode(corpus, next(iter(models)), untrained=True, seed=seed, encoding=encoding), "untrained"))
     if text_model and has_hanzi(corpus):

@@ -36,7 +36,7 @@ def _held_apart(rows: np.ndarray, folds: np.ndarray, turn: int) -> Split:
     return Split(rows[~np.any(inside, axis=0)], rows[np.all(inside, axis=0)])
 
 
-def _turns(rows: np.ndarray, folds: np.ndarray) -> list[Split]:
+def fold_turns(rows: np.ndarray, folds: np.ndarray) -> list[Split]:
     turns = max(len(np.unique(column)) for column in folds[:, rows])
     splits = [_held_apart(rows, folds, turn) for turn in range(turns)]
     return [split for split in splits if len(split.train) and len(split.test)]
@@ -65,7 +65,7 @@ def nested_splits(task: Task, *, repeats: int, seed: int) -> list[Repeat]:
     design = []
     for _ in range(repeats):
         folds = np.array([(random.permutation(codes.max() + 1) % FOLDS)[codes] for codes in columns])
-        splits = [split._replace(inner=_turns(split.train, folds)) for split in _turns(rows, folds)]
+        splits = [split._replace(inner=fold_turns(split.train, folds)) for split in fold_turns(rows, folds)]
         if not (splits := [split for split in splits if split.inner]):
             raise InputError(
                 f"Holding out {listing([task.group_by, *task.hold_out])} together leaves nothing to train or "

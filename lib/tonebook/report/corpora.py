@@ -1,5 +1,6 @@
 """Show a corpus: what it holds, its contours, and some of its voices."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -31,6 +32,14 @@ def left_out(counts: pd.DataFrame, lead: str) -> str:
     """A sentence from a table of reasons and counts, or nothing if it is empty."""
     reasons = [f"{reason} ({count:,})" for reason, count in counts.to_numpy()]
     return f"{lead}: {'; '.join(reasons)}." if reasons else ""
+
+
+def show_saved(tables: Mapping[str, pd.DataFrame]) -> None:
+    """From the tables of `overview.tables`."""
+    page.say(
+        describe(tables["corpus"].fillna("").to_dict("records")[0]),
+        left_out(tables["skip_counts"], "Reported on reading"),
+    )
 
 
 def show_corpus(corpus: Corpus) -> None:

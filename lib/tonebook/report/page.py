@@ -2,8 +2,9 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,10 @@ def play(clips: Sequence[tuple[str, np.ndarray]], caption: str, *, allowed: bool
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
+
+
+def difference(row: Mapping[str, Any] | pd.Series) -> str:
+    return with_interval(row["difference"], row["ci_low"], row["ci_high"], signed=True)
 
 
 def with_interval(value: float, low: float, high: float, *, signed: bool = False) -> str:

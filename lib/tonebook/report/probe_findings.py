@@ -45,6 +45,13 @@ def _tally(rows: pd.DataFrame) -> str:
     return ", ".join(f"{count} {side}" for side, count in counts.items() if count)
 
 
+def verdict(rows: pd.DataFrame) -> str:
+    """For differences that a claim says are all positive."""
+    if (rows["ci_high"] < 0).any():
+        return "does not hold"
+    return "holds" if (rows["ci_low"] > 0).all() else "inconclusive"
+
+
 def claims(comparisons: pd.DataFrame) -> pd.DataFrame:
     """Each ordering that the paper reports, and how the paired differences of this run fall."""
     rows = []
@@ -53,9 +60,7 @@ def claims(comparisons: pd.DataFrame) -> pd.DataFrame:
         extent = f"{100 * its_rows['difference'].min():+.1f} to {100 * its_rows['difference'].max():+.1f} points"
         if len(its_rows) == 1:
             extent = with_interval(first["difference"], first["ci_low"], first["ci_high"], signed=True)
-        verdict = "does not hold" if (its_rows["ci_high"] < 0).any() else "inconclusive"
-        verdict = "holds" if (its_rows["ci_low"] > 0).all() else verdict
-        rows.append((claim, verdict, _tally(its_rows), extent.replace("-", "−")))
+        rows.append((claim, verdict(its_rows), _tally(its_rows), extent.replace("-", "−")))
     return pd.DataFrame(rows, columns=["The paper finds", "Here", "Comparisons", "Differences"])
 
 

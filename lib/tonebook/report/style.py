@@ -8,6 +8,7 @@ import matplotlib
 import pandas as pd
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 # Okabe and Ito's palette, with a darker yellow that shows on white.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#999933")
@@ -60,12 +61,30 @@ def dots_with_intervals(axis: Any, table: pd.DataFrame, *, row: str, value: str,
     names = list(table[row].unique())
     groups = list(table.groupby(hue, sort=False)) if hue else [("", table)]
     for number, (label, rows) in enumerate(groups):
-        heights = rows[row].map(names.index) + 0.28 * (number - (len(groups) - 1) / 2)
-        axis.hlines(heights, rows["ci_low"], rows["ci_high"], color=PALETTE[number])
-        axis.plot(rows[value], heights, MARKERS[number], color=PALETTE[number], markersize=4.5, label=label)
+        heights = rows[row].map(names.index) + min(0.28, 0.8 / len(groups)) * (number - (len(groups) - 1) / 2)
+        axis.hlines(heights, rows["ci_low"], rows["ci_high"], color=PALETTE[number % 8])
+        axis.plot(rows[value], heights, MARKERS[number % 8], color=PALETTE[number % 8], markersize=4.5, label=label)
     axis.set_yticks(range(len(names)), names)
     axis.set(ylim=(len(names) - 0.5, -0.5), axisbelow=True)
     axis.grid(axis="y", color="#eeeeee")
+
+
+def line_with_band(axis: Any, table: pd.DataFrame, *, x: str, y: str, **look: Any) -> None:
+    axis.plot(table[x], table[y], markersize=4, **look)
+    axis.fill_between(table[x], table["ci_low"], table["ci_high"], color=look["color"], alpha=0.15, lw=0)
+
+
+def shared_legend(figure: Figure, *, columns: int = 4) -> None:
+    """One entry for each label of any panel, under the figure."""
+    entries = {
+        label: handle for axis in figure.axes for handle, label in zip(*axis.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+
+def in_percent(axis: Any) -> None:
+    axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
 
 
 def short_name(model: str) -> str:

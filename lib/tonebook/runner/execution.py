@@ -1,6 +1,7 @@
 """Execute a chapter through papermill, and write its notebook and its page."""
 
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -23,6 +24,7 @@ from tonebook.runner.results import read_results, write_results
 # Marks the cells that draw the record, which are left out while it is being made.
 _RECORD_TAG = "recorded"
 _NEVER_RECORDED = ("skipped", "suspects")  # They hold local paths, or rows of the data itself.
+_RECORDED_WEIGHTS = "generators/male-*-0.safetensors"  # Those that ciwgan analyses by default.
 
 
 def _kernel_options(folder: str) -> dict[str, Any]:
@@ -93,7 +95,10 @@ def record(chapter: str) -> Path:
     parameters = parameters_for(chapter, "open", {})
     with tempfile.TemporaryDirectory() as folder:
         execute(chapter, parameters, Path(folder), with_record=False)
-        results = read_results(Path(folder, "results", chapter))
+        results = read_results(made := Path(folder, "results", chapter))
+        for path in made.glob(_RECORDED_WEIGHTS):
+            with atomic_file(RECORDED / chapter / path.relative_to(made)) as partial:
+                shutil.copyfile(path, partial)
     tables = {name: table for name, table in results.tables.items() if not name.endswith(_NEVER_RECORDED)}
     write_results(RECORDED / chapter, results._replace(tables=tables))
     return RECORDED / chapter

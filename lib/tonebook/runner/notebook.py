@@ -51,8 +51,9 @@ class Run:
             raise InputError(f"Cannot write to {self.folder} ({error.strerror}). Choose another `out`.") from error
         self._started, self._clock = datetime.now(UTC), time.monotonic()
 
-    def changed(self) -> pd.DataFrame:
-        """The parameters that differ from the defaults, for the page. A path shows only its last part."""
+    def show_changed(self) -> None:
+        """The parameters that differ from the defaults. A path shows only its last part."""
+        from tonebook.report import page
 
         def shown(value: Any) -> str:
             if isinstance(value, dict):
@@ -64,7 +65,9 @@ class Run:
 
         defaults = declared(self.chapter)
         names = [name for name, value in self.parameters.items() if name != "out" and value != defaults[name].default]
-        return pd.DataFrame({"Parameter": names, "Value": [shown(self.parameters[name]) for name in names]})
+        if names:
+            changed = pd.DataFrame({"Parameter": names, "Value": [shown(self.parameters[name]) for name in names]})
+            page.show_table(changed, "The parameters of this run that differ from the defaults.")
 
     def save(
         self, tables: Mapping[str, pd.DataFrame], *, data: Mapping[str, str], models: list[dict[str, str]]

@@ -1,12 +1,13 @@
 """Check a chapter's parameters before any work. papermill itself only warns of a misspelt name."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
-from tonebook.errors import InputError, suggestion
+from tonebook.errors import InputError, listing, suggestion
 from tonebook.languages import language_code
 from tonebook.runner.chapters import declared
 
@@ -17,6 +18,31 @@ def _as_list(value: Any) -> Any:
 
 def _as_models(value: Any) -> Any:
     return value if isinstance(value, dict) else dict.fromkeys(map(str, _as_list(value)), "unstated")
+
+
+def _as_pairs(value: Any) -> Any:
+    pairs = list(value.items()) if isinstance(value, dict) else _as_list(value)
+    pairs = [pairs] if pairs and all(isinstance(each, str) for each in pairs) else pairs
+    return [[*pair, "unstated"] if isinstance(pair, list | tuple) and len(pair) == 2 else pair for pair in pairs]
+
+
+def _settings_of(module: str, recipe: str) -> Any:
+    def checked(settings: dict[str, Any]) -> dict[str, Any]:
+        if not settings:  # Spares the import of torch.
+            return {}
+        return (
+            getattr(import_module(f"tonebook.{module}"), recipe)
+            .of(settings)
+            .model_dump(mode="json", exclude_unset=True)
+        )
+
+    return Annotated[dict[str, Any], BeforeValidator(lambda value: value or {}), AfterValidator(checked)]
+
+
+def _a_range(values: list[float]) -> list[float]:
+    if values and (len(values) != 2 or values[0] >= values[1]):
+        raise ValueError("give a floor and a higher ceiling, such as [60, 350], or nothing")
+    return values
 
 
 def _not_one(classes: int) -> int:
@@ -33,6 +59,7 @@ _TYPES: dict[str, Any] = {
     "list": Annotated[list[str], BeforeValidator(_as_list)],
     "dict": Annotated[dict[str, str], BeforeValidator(lambda value: value or {})],
 }
+_TRAINING = Literal["tonal", "non-tonal", "unstated"]
 _CLASS_COUNT = Annotated[int, Field(ge=0, le=20), AfterValidator(_not_one)]
 # A name means the same in every chapter, so its limits are stated once.
 _NARROWER: dict[str, Any] = {
@@ -54,8 +81,26 @@ _NARROWER: dict[str, Any] = {
     "alphas": Annotated[
         list[Annotated[float, Field(gt=0, allow_inf_nan=False)]], BeforeValidator(_as_list), Field(min_length=1)
     ],
-    "models": Annotated[
-        dict[str, Literal["tonal", "non-tonal", "unstated"]], BeforeValidator(_as_models), Field(min_length=1)
+    "models": Annotated[dict[str, _TRAINING], BeforeValidator(_as_models), Field(min_length=1)],
+    "reference_models": Annotated[dict[str, _TRAINING], BeforeValidator(_as_models)],
+    "series": Annotated[
+        dict[str, Annotated[dict[Annotated[int, Field(ge=0)], str], Field(min_length=1)]],
+        BeforeValidator(lambda value: value or {}),
+    ],
+    "series_training": Annotated[dict[str, _TRAINING], BeforeValidator(lambda value: value or {})],
+    "pairs": Annotated[list[Annotated[tuple[str, str, _TRAINING], AfterValidator(list)]], BeforeValidator(_as_pairs)],
+    "pretraining": _settings_of("training.pretraining", "Pretraining"),
+    "fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
+    "miniature_fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
+    "network": _settings_of("ciwgan.training", "Ciwgan"),
+    "recipes": Annotated[
+        list[Literal["paper", "paper-faster", "pitch"]], BeforeValidator(_as_list), Field(min_length=1)
+    ],
+    "seeds": Annotated[int, Field(ge=1, le=100)],
+    "train_steps": Annotated[int, Field(ge=0)],
+    "vectors": Annotated[int, Field(ge=10, le=20_000)],
+    "f0_range": Annotated[
+        list[Annotated[float, Field(ge=40, le=2000)]], BeforeValidator(_as_list), AfterValidator(_a_range)
     ],
     "protocol": Literal["nested", "published"],
     "encoding": Literal["model", "published"],
@@ -77,7 +122,7 @@ def _checked(name: str, annotation: str, value: Any) -> Any:
     except yaml.YAMLError as error:
         raise InputError(f"Parameter {name!r} is {given!r}, which is no {annotation}. Check its brackets.") from error
     except ValidationError as error:
-        raise InputError(f"Parameter {name!r} is {given!r}. {error.errors()[0]['msg']}.") from error
+        raise InputError(f"Parameter {name!r} is {given!r}. {error.errors()[0]['msg'].rstrip('.')}.") from error
 
 
 def validate(chapter: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -90,4 +135,8 @@ def validate(chapter: str, given: Mapping[str, Any]) -> dict[str, Any]:
     language_code(values.get("language"))
     if values.get("protocol") == "published" and values.get("hold_out"):
         raise InputError("The published protocol holds out only `group_by`. For `hold_out`, use protocol nested.")
+    if strays := set(values.get("series_training", ())) - set(values.get("series", ())):
+        raise InputError(
+            f"`series_training` names {listing(strays)}, which `series` lacks. Use the same names in both."
+        )
     return values

@@ -1,0 +1,42 @@
+"""The Q network of the `pitch` recipe: it hears only the shape of a clip's pitch, and its classes are real ones."""
+
+import numpy as np
+import torch
+from sklearn.cluster import KMeans
+from torch import nn
+
+from tonebook.ciwgan.soft_pitch import SoftPitch
+
+_CHUNK = 256
+
+
+class PitchClasses(nn.Module):
+    """Clusters the real clips, each speaker within their own range. No label but the speaker is used."""
+
+    middles: torch.Tensor
+    spreads: torch.Tensor
+    centres: torch.Tensor
+
+    def __init__(self, waveforms: torch.Tensor, speakers: np.ndarray, *, rate: int, classes: int, seed: int) -> None:
+        super().__init__()
+        self.pitch = SoftPitch(rate)
+        shapes = torch.cat([self.pitch(chunk) for chunk in waveforms.split(_CHUNK)])
+        quarters = torch.tensor([0.25, 0.5, 0.75])
+        low, middle, high = torch.stack(
+            [shapes[speakers == each].quantile(quarters, 0) for each in np.unique(speakers)], 1
+        )
+        self.register_buffer("middles", middle)
+        self.register_buffer("spreads", ((high - low) / 1.35).clamp(min=0.05))  # A normal's standard deviation.
+        own = self._scaled(shapes)[np.arange(len(shapes)), np.unique(speakers, return_inverse=True)[1]]
+        clusters = KMeans(classes, n_init=10, random_state=seed).fit(own.numpy())
+        self.register_buffer("centres", torch.from_numpy(clusters.cluster_centers_))
+        self.of_real = torch.from_numpy(clusters.labels_).long()
+
+    def _scaled(self, shapes: torch.Tensor) -> torch.Tensor:
+        """[clip, speaker, term]. The squashing keeps tracking errors from claiming a cluster."""
+        return 2 * torch.tanh((shapes[:, None] - self.middles) / self.spreads / 2)
+
+    def forward(self, waveforms: torch.Tensor) -> torch.Tensor:
+        """Logits [clip, class]. A generated clip has no speaker, so it may be any of them."""
+        distances = (self._scaled(self.pitch(waveforms))[:, :, None] - self.centres).square().sum(3)
+        return (-distances).logsumexp(1)

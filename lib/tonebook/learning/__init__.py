@@ -1,0 +1,1 @@
+"""Experiments on how tone comes and goes in training: they train models, and probe them."""

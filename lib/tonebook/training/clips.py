@@ -1,0 +1,139 @@
+"""Speech to train on: stretches of audio, with what is said in them where that is known."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tonebook import languages
+from tonebook.cache import atomic_file, cache_root, digest
+from tonebook.corpus.assembly import inspect_audio
+from tonebook.corpus.loading import load_corpus
+from tonebook.corpus.overview import report_skipped
+from tonebook.corpus.recordings import load_recordings
+from tonebook.corpus.records import Corpus, Skip
+from tonebook.corpus.utterances import LONGEST, Utterance, utterances
+from tonebook.errors import InputError
+from tonebook.feature_store import in_shards
+from tonebook.languages.records import SpellingError
+from tonebook.progress import progress
+
+Said = tuple[tuple[str, str | None], ...]  # Each syllable and its tone. In a language without tone, each word.
+_CONTEXT = 0.15  # Seconds of a pause kept beside a syllable.
+_SHORTEST = 0.1
+
+
+@dataclass(frozen=True)
+class Clip:
+    """Pieces of one recording, end to end."""
+
+    path: Path
+    audio_digest: str
+    pieces: tuple[tuple[float, float], ...]
+    speaker: str
+    said: Said = ()
+
+    @property
+    def key(self) -> str:
+        return digest(self.audio_digest, self.pieces)
+
+    @property
+    def seconds(self) -> float:
+        return sum(end - start for start, end in self.pieces)
+
+    def samples(self) -> np.ndarray:
+        nothing = np.empty(0)
+        parts = (Utterance(self.path, self.audio_digest, *piece, nothing, nothing) for piece in self.pieces)
+        return np.concatenate([part.samples() for part in parts])
+
+
+def _said(units: pd.DataFrame) -> Said:
+    if units["tone"].isna().all() and "word_start" in units:
+        return tuple((word.lower(), None) for word in units.drop_duplicates("word_start")["word"].dropna())
+    return tuple(
+        (spelt, None if pd.isna(tone) else tone)
+        for spelt, tone in units[["syllable", "tone"]].fillna({"syllable": ""}).to_numpy()
+    )
+
+
+def excised(corpus: Corpus, kept: np.ndarray, *, trim: bool = True) -> list[Clip]:
+    """A clip for each utterance, of the units marked in `kept`. The others' audio is cut out.
+
+    `trim` takes the silence off the ends of an utterance that is kept whole.
+    """
+    clips = []
+    for utterance in utterances(corpus):
+        starts, ends = (utterance.spans + utterance.start).T
+        # Context stops at a neighbour's edge, so none of a unit that is left out comes with it.
+        firsts = np.maximum(starts - _CONTEXT, np.append(utterance.start, np.maximum.accumulate(ends)[:-1]))
+        lasts = np.minimum(ends + _CONTEXT, np.append(starts[1:], utterance.end))
+        is_kept = kept[utterance.rows]
+        runs = [list(run) for wanted, run in groupby(range(len(starts)), is_kept.__getitem__) if wanted]
+        pieces = tuple(
+            (float(firsts[run[0]]), float(lasts[run[-1]])) for run in runs if lasts[run[-1]] > firsts[run[0]]
+        )
+        if is_kept.all() and not trim:
+            pieces = ((utterance.start, utterance.end),)
+        if sum(end - start for start, end in pieces) >= _SHORTEST:
+            units = corpus.syllables.iloc[utterance.rows[is_kept]]
+            clips.append(Clip(utterance.path, utterance.audio_digest, pieces, units["speaker"].iloc[0], _said(units)))
+    return clips
+
+
+def _spelt(text: str, language: str | None) -> Said:
+    if language and language not in languages.SPELL_THEIR_TONES:
+        return tuple((word.text.lower(), None) for word in languages.read(text, language))
+    return tuple((each.syllable, each.tone) for word in languages.read(text, language) for each in word.syllables)
+
+
+def load_clips(
+    corpus: str | Path, *, language: str | None = None, transcribed: bool = False
+) -> tuple[list[Clip], list[Skip]]:
+    """Whole recordings, labelled or not. With `transcribed`, utterances of 30 s at most, with what they say."""
+    recordings = load_recordings(corpus, language=language)
+    if transcribed and any(source.textgrid or source.rows for source in recordings.sources):
+        labelled = load_corpus(corpus, language=language)
+        return excised(labelled, np.ones(len(labelled.syllables), bool)), list(map(Skip._make, labelled.skipped.values))
+    facts, skipped = inspect_audio(recordings.sources)
+    clips = []
+    for source in (source for source in recordings.sources if source.recording in facts):
+        seconds, audio_digest = facts[source.recording]
+        try:
+            said = _spelt(source.text or "", recordings.language) if transcribed else ()
+        except SpellingError as error:
+            skipped.append(Skip(source.recording, "transcript cannot be read", f"{source.path}: {error}."))
+            continue
+        if transcribed and not (said and seconds <= LONGEST):
+            remedy = f"{source.path} needs a transcript, and a TextGrid if it lasts over {LONGEST:.0f} s."
+            skipped.append(Skip(source.recording, "no transcript of an utterance", remedy))
+        else:
+            clips.append(Clip(source.path.absolute(), audio_digest, ((0.0, seconds),), source.speaker, said))
+    report_skipped(recordings.name, skipped)
+    if not clips:
+        raise InputError(f"Nothing in {recordings.name} can be trained on. {' '.join(s.detail for s in skipped[:3])}")
+    return clips, [*recordings.skipped, *skipped]
+
+
+def limited(clips: Sequence[Clip], seconds: float, *, seed: int) -> list[Clip]:
+    """Random clips, until there are `seconds` of them."""
+    order = np.random.default_rng(seed).permutation(len(clips))
+    count = np.searchsorted(np.cumsum([clips[each].seconds for each in order]), seconds - 1e-6) + 1
+    return [clips[each] for each in np.sort(order[:count])]
+
+
+def kept_arrays(
+    clips: Sequence[Clip], compute: Callable[[list[Clip]], Iterable[np.ndarray]], *, recipe: str, name: str
+) -> list[Path]:
+    """A .npy file in the cache for each clip. `compute` is called on those that have none yet."""
+    paths = {clip.key: cache_root() / "features" / recipe[:32] / f"{clip.key[:32]}.npy" for clip in clips}
+    missing = [clip for clip in clips if not paths[clip.key].is_file()]
+    with progress(description=name, total=len(missing), unit=" clips") as bar:
+        for shard in in_shards(missing):  # type: ignore[type-var]
+            for clip, values in zip(shard, compute(shard), strict=True):
+                with atomic_file(paths[clip.key]) as partial, partial.open("wb") as stream:
+                    np.save(stream, values)
+                bar.update()
+    return [paths[clip.key] for clip in clips]

@@ -1,0 +1,102 @@
+"""Use a fine-tuned model: its error rates, its layers by syllable, and a folder that transformers can read."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import groupby
+from pathlib import Path
+
+import jiwer
+import numpy as np
+import safetensors.torch
+import torch
+
+from tonebook.cache import atomic_folder, code_digest, digest
+from tonebook.corpus.records import Corpus
+from tonebook.corpus.utterances import Utterance, utterances
+from tonebook.encoders.checkpoints import load_feature_extractor, load_weights
+from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, frames_by_time, pool
+from tonebook.encoders.tuned_cpu import frame_geometry, on_best_device
+from tonebook.feature_store import Features, stored_by_shard
+from tonebook.progress import progress
+from tonebook.training.clips import Clip
+from tonebook.training.export import save_model
+from tonebook.training.fine_tuning import BOUNDARY, FineTuned, frozen_output, spell
+from tonebook.training.heard import write_heard
+
+
+def inputs_of(tuned: FineTuned, clips: Sequence[Clip]) -> Iterator[torch.Tensor]:
+    paths = frozen_output(clips, tuned.parent, tuned.frozen)
+    return (torch.from_numpy(np.load(path))[None].to(tuned.top.head.weight.device) for path in paths)
+
+
+def _error_rate(references: list[list[str]], heard: list[list[str]]) -> float:
+    pairs = [(" ".join(said), " ".join(guess)) for said, guess in zip(references, heard, strict=True) if said]
+    return jiwer.wer([said for said, _ in pairs], [guess for _, guess in pairs]) if pairs else np.nan
+
+
+@torch.inference_mode()
+def error_rates(tuned: FineTuned, clips: Sequence[Clip]) -> dict[str, float]:
+    """Edits for each letter, and for each tone mark, under greedy decoding."""
+    references, heard = [spell(clip.said, tones=tuned.tones) for clip in clips], []
+    for hidden in progress(inputs_of(tuned, clips), "Transcribing", total=len(clips)):
+        heard.append(
+            [tuned.symbols[number] for number, _ in groupby(tuned.top(hidden)[0].argmax(1).tolist()) if number]
+        )
+
+    def only(spelt: list[list[str]], marks: bool) -> list[list[str]]:
+        return [[symbol for symbol in each if symbol != BOUNDARY and (len(symbol) > 1) == marks] for each in spelt]
+
+    kinds = {"letter_error_rate": False, "tone_error_rate": True}
+    return {name: _error_rate(only(references, marks), only(heard, marks)) for name, marks in kinds.items()}
+
+
+def export(tuned: FineTuned, folder: Path) -> Path:
+    """A `Wav2Vec2ForCTC` with its vocabulary, which any chapter can take as a model."""
+    import transformers
+
+    body = load_weights(tuned.parent, transformers.Wav2Vec2Model)
+    body.encoder.layers = body.encoder.layers[: tuned.frozen] + tuned.top.blocks
+    if body.config.do_stable_layer_norm:
+        body.encoder.layer_norm = tuned.top.norm
+    body.config.update({"vocab_size": len(tuned.symbols), "pad_token_id": 0})
+    with torch.device("meta"):
+        model = transformers.Wav2Vec2ForCTC(body.config)
+    model.wav2vec2, model.lm_head = body, tuned.top.head
+    with atomic_folder(folder, replace=True) as partial:
+        save_model(
+            model, partial, extractor=load_feature_extractor(tuned.parent, transformers.Wav2Vec2FeatureExtractor)
+        )
+        vocabulary = {symbol: number for number, symbol in enumerate(tuned.symbols)}
+        (partial / "vocab.json").write_text(json.dumps(vocabulary), encoding="utf-8")
+        write_heard(partial, tuned.clips, parent=tuned.parent)
+    return folder
+
+
+def encode_trained_layers(corpus: Corpus, tuned: FineTuned) -> Features:
+    """`encode` for the layers above `tuned.frozen`, at the cost of those layers alone."""
+    import transformers
+
+    config = transformers.Wav2Vec2Config.from_pretrained(tuned.parent.folder)
+    stride, width = frame_geometry(config)
+    rate = load_feature_extractor(tuned.parent, transformers.Wav2Vec2FeatureExtractor).sampling_rate
+    top = deepcopy(tuned.top)
+    top.config = transformers.PreTrainedConfig()  # It has no convolutions to swap.
+    top = on_best_device(top)
+
+    @torch.inference_mode()
+    def compute(shard: list[Utterance]) -> Iterator[np.ndarray]:
+        clips = [Clip(each.path, each.audio_digest, ((each.start, each.end),), "") for each in shard]
+        for utterance, hidden in zip(shard, inputs_of(tuned, clips), strict=True):
+            times = (np.arange(hidden.shape[1]) * stride + width / 2) / rate
+            yield pool(torch.cat(top.states(hidden)), frames_by_time(utterance.spans, times))
+
+    weights = hashlib.sha256(safetensors.torch.save(tuned.top.state_dict())).hexdigest()
+    code = code_digest(
+        (*NETWORK_SOURCES, "training/tuned.py", "training/fine_tuning.py", "encoders/speech.py"), NETWORK_LIBRARIES
+    )
+    origin = {"name": f"{tuned.parent.origin['name']} (fine-tuned)", "revision": "", "digest": weights}
+    return stored_by_shard(
+        utterances(corpus), compute, recipe=digest(tuned.parent.digest, weights, code), origin=origin
+    )
