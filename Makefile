@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TWINS := $(patsubst %.py,%.ipynb,$(wildcard notebooks/*.py))
 
-.PHONY: book test lint setup
+.PHONY: book test test-system lint setup
 
 book: setup
 	$(BIN)/tonebook build
 
 test: setup
 	$(BIN)/pytest -q
+
+# Kills, clusters, an installed wheel, the paper profile in miniature, and the built book in Chromium.
+test-system: book
+	$(BIN)/pytest -q tests/system
 
 lint: setup
 	$(BIN)/ruff check .

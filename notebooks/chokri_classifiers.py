@@ -10,7 +10,7 @@
 # # Are these tones distinct, and by what?
 #
 # A field linguist hears five tones, draws five mean contours, and then has to show that the five are real.
-# Gope, Pal, Tetseo, Gogoi, J and Borah (2024) did so for Chokri, a Tibeto-Burman language of Nagaland, by
+# {cite:t}`gope2024` did so for Chokri, a Tibeto-Burman language of Nagaland, by
 # training seven classifiers to tell its tones from F0 alone. If a classifier can label the tokens of a speaker
 # whom it has never heard, the contrast is in the signal. They report that a random forest did best, and that
 # pitch height helped for the women and added nothing for the men.

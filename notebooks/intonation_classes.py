@@ -9,7 +9,7 @@
 # %% [markdown]
 # # Can intonation be read off the text?
 #
-# A speech synthesiser gets words and must supply a melody. Labelling melodies by hand is slow, so Uwe Reichel, in
+# A speech synthesiser gets words and must supply a melody. Labelling melodies by hand is slow, so {cite:author}`reichel`, in
 # *Text-based prediction of automatically extracted intonation contour classes*, let the data do it. He cut F0 into
 # two layers, a slow one for each phrase and a quick one for each syllable or so, and clustered each into classes.
 # He then predicted the phrase's class from its parts of speech, far better than by chance.

@@ -16,6 +16,7 @@ open:
   tone_encoding:
     corpus: common-voice-zh
     second_corpus: common-voice-vi
+    text_corpus: thchs30-text
   fine_tuning:
     corpus: common-voice-zh
     second_corpus: common-voice-vi

@@ -12,7 +12,7 @@
 # In Mandarin, *mā* is "mother" and *mǎ* is "horse". The two differ in tone, which is mostly pitch. A model
 # trained on English never needs that distinction. Does it keep it all the same?
 #
-# Shen, Watkins, Alishahi, Bisazza and Chrupała (2024) asked this with a **probe**. They averaged each layer
+# {cite:t}`shen2024` asked this with a **probe**. They averaged each layer
 # of a model over each syllable, and trained a linear classifier to read the tone from that average. Where so
 # simple a classifier succeeds, the layer holds tone in an accessible form. They found that every layer of
 # every model beat plain acoustic features, that models trained on tone languages did best, and that the
@@ -44,6 +44,7 @@ tone_map: dict = {}  # Tone labels to rename or merge.
 sandhi: bool = False  # Mandarin tones as spoken in context, and not as cited.
 vietnamese_tones: int = 8  # 8, with checked syllables apart, or 6.
 second_corpus: str = ""  # A name from `tonebook data list`, on which the tone experiment is repeated.
+text_corpus: str = ""  # thchs30-text runs the text model on the transcripts of the paper's own corpus.
 embed_audio: bool = False  # Put clips on the page even if the corpus is not marked as redistributable.
 seed: int = 0  # For the splits and the untrained network.
 out: str = ""  # Tables go to OUT/results/tone_encoding. If empty, OUT is a new folder under _runs.
@@ -58,9 +59,11 @@ from tonebook.acoustics import contours
 from tonebook.corpus import overview
 from tonebook.encoders.lineup import line_up
 from tonebook.encoders.speech import speech_checkpoint
+from tonebook.probing.contrasts import tone_task
 from tonebook.probing.maps import held_out_map
 from tonebook.probing.study import study
 from tonebook.probing.task import make_task
+from tonebook.probing.text_baseline import text_baseline
 from tonebook.report import corpora, page
 from tonebook.report import probe_figures as figures
 from tonebook.report import probe_findings as findings
@@ -193,9 +196,7 @@ if second_corpus:
     second = tonebook.load_corpus(
         second_corpus, sandhi=sandhi, vietnamese_tones=vietnamese_tones
     )
-    second_task = make_task(
-        second.syllables, exclude=["5"] if second.language == "cmn" else []
-    )
+    second_task = tone_task(second.syllables, second.language)
     second_lineup = line_up(
         second, models, text_model=text_model, encoding=encoding, seed=seed
     )
@@ -210,6 +211,11 @@ if second_corpus:
     report.show_study(repeated)
     tables |= {f"second_{name}": table for name, table in repeated.items()}
     data, origins = data | {second.name: second.digest}, origins + second_lineup.origins
+
+if text_corpus:
+    tables |= text_baseline(text_corpus, text_model, seed=seed)
+    page.heading("The text baseline on transcripts alone")
+    report.show_text_baseline(tables)
 
 run.save(tables, data=data, models=origins)
 
@@ -253,3 +259,10 @@ report.show_study(with_prefix(record.tables, "second_"))
 # The paper's main finding carries over: models that never needed tone hold it all the same, and their middle layers
 # beat even a normalised F0 contour. Its own two baselines are weak opponents here. With so many voices and so little
 # speech, both stay within a few points of the majority class.
+#
+# ### BERT on the paper's own text
+#
+# The paper's text baseline needs no audio, so here it runs on the transcripts of THCHS-30 itself.
+
+# %% tags=["remove-input", "recorded"]
+report.show_text_baseline(record.tables)

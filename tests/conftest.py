@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import ARCHITECTURES, save_tiny_model
+from support import ARCHITECTURES, copy_lists, save_tiny_model
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -29,3 +29,15 @@ def tiny_models(tmp_path_factory):
     """A small random model of each architecture, by name."""
     root = tmp_path_factory.mktemp("models")
     return {name: save_tiny_model(name, root / name) for name in ARCHITECTURES}
+
+
+@pytest.fixture(scope="session")
+def recordings(tmp_path_factory):
+    return copy_lists(tmp_path_factory.mktemp("private") / "my recordings")
+
+
+@pytest.fixture(scope="session")
+def speech(recordings):
+    import tonebook
+
+    return tonebook.load_corpus(recordings, language="cmn")

@@ -1,12 +1,16 @@
 """Makers of test signals, files and models."""
 
+import shutil
 import subprocess
 import sys
+from time import monotonic, sleep
 
 import numpy as np
 import parselmouth
 import soundfile
 from parselmouth.praat import call
+
+from tonebook.project import PACKAGE
 
 RATE = 16_000
 ARCHITECTURES = ("wav2vec2", "wav2vec2-layer-norm", "wav2vec2-conformer", "hubert", "wavlm", "whisper")
@@ -95,3 +99,24 @@ def save_tiny_model(name, folder, seed=0, **changes):
 def command_line(*words, cwd=None):
     command = [sys.executable, "-m", "tonebook", *map(str, words)]
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+
+
+def copy_lists(folder, count=3):
+    """The first word lists of both embedded Mandarin voices, as a user's own folder."""
+    for file in (PACKAGE / "corpus/sample/mandarin").glob(f"*/list0[1-{count}].*"):
+        (folder / file.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, folder / file.parent.name)
+    return folder
+
+
+def started(*words, cwd=None, **options):
+    command = [sys.executable, "-m", "tonebook", *map(str, words)]
+    return subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+
+
+def wait_until(condition, seconds=240):
+    deadline = monotonic() + seconds
+    while not (found := condition()):
+        assert monotonic() < deadline
+        sleep(0.05)
+    return found

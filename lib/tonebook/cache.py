@@ -71,6 +71,9 @@ def atomic_folder(path: Path, *, replace: bool) -> Iterator[Path]:
         try:
             partial.rename(path)
         except OSError:
+            if previous.exists() and not path.exists():
+                previous.rename(path)
+                raise
             if replace or not path.is_dir():
                 raise
         shutil.rmtree(previous, ignore_errors=True)

@@ -76,7 +76,7 @@ def test_listed_and_unlisted_clips_are_both_reported(tmp_path):
 def test_thchs30_lists_pair_only_the_same_sentence(tmp_path):
     texts = {
         "a.word.txt": "A_1 你 好\nA_2 天 气\nA_3 大\n",
-        "a.syllable.txt": "A_1 ni3 hao3\nA_2 ma1 ma5\nA_3 da4 de5\n",
+        "a.syllable.txt": "A_1 ni3 hao3\nA_2 ma1 ma5\nA_3 da4 de5\nA_4 tian1 qi4\n",
     }
     syllables, skipped = read_thchs30_text(lay_out(tmp_path, texts))
-    assert syllables["hanzi"].tolist() == ["你", "好"] and skipped["recording"].tolist() == ["A_2", "A_3"]
+    assert syllables["hanzi"].tolist() == list("你好天气") and skipped["recording"].tolist() == ["A_2", "A_3"]

@@ -81,5 +81,6 @@ def test_the_wheel_carries_the_notebooks_and_the_sample(tmp_path):
 
 def test_torch_code_imports_without_praat_or_librosa():
     program = "import sys; sys.modules.update(parselmouth=None, librosa=None)\n"
-    program += "import tonebook.encoders.networks, tonebook.encoders.speech, tonebook.classifiers.network"
+    program += "import tonebook.encoders.networks, tonebook.encoders.speech, tonebook.classifiers.network\n"
+    program += "import tonebook.ciwgan.training, tonebook.training.pretraining, tonebook.training.tuned"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -1,7 +1,6 @@
 """The chapter from end to end, on a user's own folder and a tiny model."""
 
 import json
-import shutil
 
 import jupytext
 import pandas as pd
@@ -9,17 +8,7 @@ import papermill
 import pytest
 
 from support import command_line
-from tonebook.project import PACKAGE
 from tonebook.runner.chapters import source_of
-
-
-@pytest.fixture(scope="module")
-def recordings(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("private") / "my recordings"
-    for file in (PACKAGE / "corpus/sample/mandarin").glob("*/list0[1-3].*"):
-        (folder / file.parent.name).mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, folder / file.parent.name)
-    return folder
 
 
 def test_a_users_folder_gives_tables_and_a_page_without_their_voices(recordings, tiny_models, tmp_path):

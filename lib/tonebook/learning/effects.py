@@ -14,9 +14,10 @@ from tonebook.probing.reserve import Reserve, reserve, reserved_split
 from tonebook.probing.scores import paired_by_layer
 from tonebook.probing.splits import make_splits
 from tonebook.probing.task import Task
-from tonebook.training.clips import Clip, excised, limited, load_clips
+from tonebook.training.clips import Clip, excised, limited
 from tonebook.training.fine_tuning import FineTuned, FineTuning, check_tunable, fine_tune
 from tonebook.training.heard import refuse_heard
+from tonebook.training.reading import load_clips
 from tonebook.training.tuned import encode_trained_layers, error_rates
 
 WITH_TONES, WITHOUT_TONES = "with tone marks", "without tone marks"

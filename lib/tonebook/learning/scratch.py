@@ -10,8 +10,9 @@ from tonebook.cache import digest
 from tonebook.corpus.locating import locate
 from tonebook.corpus.records import Corpus
 from tonebook.probing.reserve import reserve
-from tonebook.training.clips import Clip, excised, limited, load_clips
+from tonebook.training.clips import Clip, excised, limited
 from tonebook.training.pretraining import Pretrained, Pretraining, pretrain
+from tonebook.training.reading import load_clips
 
 
 class Scratch(NamedTuple):

@@ -7,8 +7,8 @@ import pandas as pd
 from tonebook.learning.effects import TARGETS
 from tonebook.report import corpora, page
 from tonebook.report import learning_figures as figures
-from tonebook.report.probe_findings import verdict
 from tonebook.report.style import short_name
+from tonebook.scorecard.rules import verdict
 
 Tables = Mapping[str, pd.DataFrame]
 _CONCLUSIONS = {

@@ -8,8 +8,8 @@ from tonebook.learning.trajectories import BEATS_START, HARD_PAIRS, LAG
 from tonebook.probing.contrasts import HARD_TONE_PAIRS, TONE
 from tonebook.report import corpora, page
 from tonebook.report import learning_figures as figures
-from tonebook.report.probe_findings import verdict
 from tonebook.report.style import short_name
+from tonebook.scorecard.rules import verdict
 
 Tables = Mapping[str, pd.DataFrame]
 _COLLAPSED = 0.1

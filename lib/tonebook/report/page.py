@@ -34,22 +34,30 @@ def heading(text: str) -> None:
     _show(f"<h2>{escape(text)}</h2>")
 
 
-def show_figure(figure: Figure, caption: str) -> None:
+def figure_markup(figure: Figure, caption: str) -> str:
     """The caption's first sentence is also the alt text."""
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=170, facecolor="white", metadata={"Software": None})
-    _show(
+    return (
         f'<figure><img src="{_data_url("image/png", image.getvalue())}" style="max-width:100%" '
         f'alt="{escape(caption.split(". ")[0])}"><figcaption>{escape(caption)}</figcaption></figure>'
     )
 
 
-def show_table(table: pd.DataFrame, caption: str = "") -> None:
+def show_figure(figure: Figure, caption: str) -> None:
+    _show(figure_markup(figure, caption))
+
+
+def table_markup(table: pd.DataFrame, caption: str) -> str:
     shown = table.head(_MOST_ROWS).astype(object)
     markup = shown.where(shown.notna(), "").to_html(index=False, border=0, float_format="{:.3g}".format)
     if len(table) > _MOST_ROWS:
         caption += f" The first {_MOST_ROWS} of {len(table)} rows."
-    _show(f'<figure><div class="scrolls">{markup}</div><figcaption>{escape(caption)}</figcaption></figure>')
+    return f'<figure><div class="scrolls">{markup}</div><figcaption>{escape(caption)}</figcaption></figure>'
+
+
+def show_table(table: pd.DataFrame, caption: str = "") -> None:
+    _show(table_markup(table, caption))
 
 
 def play(clips: Sequence[tuple[str, np.ndarray]], caption: str, *, allowed: bool) -> None:

@@ -6,6 +6,7 @@ from tonebook.probing.confounds import MAJORITY
 from tonebook.report.page import percent, with_interval
 from tonebook.report.probe_figures import TRAINING
 from tonebook.report.style import short_name
+from tonebook.scorecard.rules import verdict
 
 _NOTABLE_CONFOUND = 0.05
 
@@ -43,13 +44,6 @@ def _tally(rows: pd.DataFrame) -> str:
     above, below = int((rows["ci_low"] > 0).sum()), int((rows["ci_high"] < 0).sum())
     counts = {"for": above, "against": below, "unclear": len(rows) - above - below}
     return ", ".join(f"{count} {side}" for side, count in counts.items() if count)
-
-
-def verdict(rows: pd.DataFrame) -> str:
-    """For differences that a claim says are all positive."""
-    if (rows["ci_high"] < 0).any():
-        return "does not hold"
-    return "holds" if (rows["ci_low"] > 0).all() else "inconclusive"
 
 
 def claims(comparisons: pd.DataFrame) -> pd.DataFrame:

@@ -66,14 +66,24 @@ def show_confusions(tables: Tables) -> None:
 def show_study(tables: Tables) -> None:
     """A whole study of tone, in brief."""
     summary = tables["corpus"].fillna("").to_dict("records")[0]
-    page.say(
-        corpora.describe(summary),
-        corpora.left_out(tables["skip_counts"], "Reported on reading"),
-        corpora.left_out(tables["left_out"], "Left out of the task"),
-    )
+    corpora.show_saved(tables)
+    if len(tables["left_out"]):
+        page.say(corpora.left_out(tables["left_out"], "Left out of the task"))
     figure = corpora.contour_figure({summary["corpus"]: tables["contours"]})
     page.show_figure(figure, contour_caption(tables["contours"], "tone"))
     show_confounds(tables)
     show_layers(tables, "tone")
     page.show_table(findings.readable(tables["best_layers"]), "Accuracy at the best layer.")
     show_claims(tables, summary["stands_in_for"], "tone")
+
+
+def show_text_baseline(tables: Tables) -> None:
+    sizes = tables["text_corpus"].iloc[0]
+    page.say(
+        f"The {sizes['utterances']:,} utterances of {sizes['corpus']} hold {sizes['sentences']:,} different sentences, "
+        f"with {sizes['units']:,} toned syllables.",
+        corpora.left_out(tables["text_skip_counts"], "Left out"),
+    )
+    table = findings.readable(tables["text_baseline"])
+    table.insert(0, "Protocol", tables["text_baseline"]["protocol"])
+    page.show_table(table, "Tone from the characters alone, on syllable types that the probe never met.")

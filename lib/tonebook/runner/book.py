@@ -1,4 +1,4 @@
-"""Build the HTML book. The last good book stays until a new one is whole."""
+"""Build the HTML book. Only what is stale is run again, and the last good book stays until a new one is whole."""
 
 import re
 import shutil
@@ -7,42 +7,20 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-import nbformat
-
-from tonebook.cache import atomic_folder
-from tonebook.corpus.manifest import datasets
+from tonebook.cache import atomic_folder, digest
 from tonebook.errors import BuildError, InputError
 from tonebook.project import ROOT
 from tonebook.runner.chapters import chapter_names, source_of
-from tonebook.runner.execution import execute, for_readers, parameters_for
+from tonebook.runner.execution import execute, parameters_for
+from tonebook.runner.freshness import files_digest, fingerprint, installation_digest, is_fresh, mark_fresh
+from tonebook.runner.needs import Needs
+
+_STAMP = ".sources"
 
 
-def _credits() -> str:
-    lines = ["# Data credits", "", "Each data set keeps its own licence.", ""]
-    for dataset in datasets().values():
-        stand_in = f" A stand-in for {dataset.stands_in_for}." if dataset.stands_in_for else ""
-        lines += [f"`{dataset.name}`", f": {dataset.description}{stand_in}", ""]
-        lines += [f"  Credit: {dataset.credit}. Licence: {dataset.licence.rstrip('.')}.", ""]
-    return "\n".join(lines)
-
-
-def _stage(source: Path, executed: Mapping[str, Path]) -> None:
-    for folder in ("book", "docs"):
-        shutil.copytree(ROOT / folder, source / folder, copy_function=shutil.copyfile)
-    for file in ("_config.yml", "_toc.yml"):
-        shutil.copyfile(ROOT / file, source / file)
-    (source / "book" / "credits.md").write_text(_credits(), encoding="utf-8")
-    (source / "notebooks").mkdir()
-    for chapter in chapter_names():
-        if chapter in executed:
-            nbformat.write(for_readers(executed[chapter]), source / "notebooks" / f"{chapter}.ipynb")
-        else:
-            note = f"# `{chapter}`\n\nThis build left the chapter out. `tonebook build` runs them all.\n"
-            (source / "notebooks" / f"{chapter}.md").write_text(note, encoding="utf-8")
-
-
-def render(source: Path, html: Path) -> None:
+def render(source: Path, html: Path, *, stamp: str = "") -> None:
     """Sphinx renders and never executes. Any warning, or a page that did not appear, is a failure."""
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", str(source)]
     sphinx = subprocess.run([*command, "-W", "-n", "--keep-going"], capture_output=True, text=True, errors="replace")
@@ -52,6 +30,31 @@ def render(source: Path, html: Path) -> None:
         raise BuildError(f"The book did not render (pages missing: {missing or 'none'}).\n{sphinx.stderr[-4000:]}")
     with atomic_folder(html, replace=True) as partial:
         shutil.copytree(source / "_build" / "html", partial, dirs_exist_ok=True)
+        (partial / _STAMP).write_text(_stamp(stamp, partial), encoding="utf-8")
+
+
+def _stamp(sources: str, html: Path) -> str:
+    return digest(sources, files_digest((path for path in html.rglob("*") if path.name != _STAMP), html))
+
+
+def check_first(plans: Mapping[str, Mapping[str, Any]], profile: str, *, fresh: Sequence[str] = ()) -> None:
+    """Find every missing corpus and model before any long work, and then download."""
+    needs = [Needs(*plan) for plan in plans.items()]
+    problems = {each.chapter: found for each in needs if (found := each.problems())}
+    if problems:
+        lines = [f"  {chapter}: {problem}" for chapter, found in problems.items() for problem in found]
+        able = [chapter for chapter in chapter_names() if chapter in (*plans, *fresh) and chapter not in problems]
+        offer = f"These can run: tonebook build {' '.join(able)} --profile {profile}" if able else "No chapter can run."
+        own = f"To give a chapter your own copy: tonebook run CHAPTER --profile {profile} -p corpus PATH"
+        raise InputError("\n".join(["Nothing was run, because of what is missing.", *lines, offer, own]))
+    for each in needs:
+        each.download()
+
+
+def _sources_digest(chapters: Sequence[str], out: Path) -> str:
+    files = [ROOT / "_config.yml", ROOT / "_toc.yml", *(ROOT / "book").rglob("*"), *(ROOT / "docs").rglob("*")]
+    made = [out / "results" / "scorecard.csv", *(out / f".{chapter}.stamp" for chapter in chapters)]
+    return digest(installation_digest(), files_digest(files, ROOT), files_digest(made, out))
 
 
 def build(chapters: Sequence[str], *, profile: str, out: Path) -> Path:
@@ -60,12 +63,20 @@ def build(chapters: Sequence[str], *, profile: str, out: Path) -> Path:
     if html.exists() and not (html / ".buildinfo").is_file() and (html.is_file() or any(html.iterdir())):
         raise InputError(f"{html} is not a built book, and would be replaced. Choose another --out.")
     plans = {source_of(name).stem: parameters_for(name, profile, {}) for name in chapters or chapter_names()}
-    executed = {}
+    fresh = [name for name, parameters in plans.items() if is_fresh(name, fingerprint(name, parameters, out), out)]
+    check_first({name: plans[name] for name in plans if name not in fresh}, profile, fresh=fresh)
     for chapter, parameters in plans.items():
-        print(f"Running {chapter} ({profile})", file=sys.stderr)
-        executed[chapter] = execute(chapter, parameters, out)
-    print("Rendering the book", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as source:
-        _stage(Path(source), executed)
-        render(Path(source), html)
+        print(f"{chapter} is up to date" if chapter in fresh else f"Running {chapter} ({profile})", file=sys.stderr)
+        if chapter not in fresh:
+            inputs = fingerprint(chapter, parameters, out)
+            execute(chapter, parameters, out)
+            mark_fresh(chapter, inputs, out)
+    stamp = html / _STAMP
+    if not stamp.is_file() or stamp.read_text(encoding="utf-8") != _stamp(_sources_digest(list(plans), out), html):
+        from tonebook.runner.staging import stage  # Slow to import.
+
+        print("Rendering the book", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as source:
+            stage(Path(source), list(plans), out)
+            render(Path(source), html, stamp=_sources_digest(list(plans), out))
     return html / "index.html"

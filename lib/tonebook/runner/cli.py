@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from tonebook.errors import BuildError, InputError, listing
-from tonebook.runner import data_cli
+from tonebook.errors import BuildError, InputError
+from tonebook.runner import cache_cli, data_cli, training_cli
+from tonebook.runner.options import TAKES_PAIRS, Profile, split_pairs
 
 app = typer.Typer(
     help="An executable book on how machines encode tone and intonation.",
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(data_cli.app, name="data")
-Profile = Annotated[str, typer.Option(help="quick, open or paper.")]
+app.add_typer(cache_cli.app, name="cache")
 
 
 @app.command()
@@ -34,21 +35,7 @@ def build(
     print(f"The book is at {book.build(chapters or [], profile=profile, out=out)}")
 
 
-def _pairs(words: list[str]) -> tuple[list[str], dict[str, str]]:
-    """Typer has no repeatable option of two values. Returns the other words too."""
-    others, pairs, rest = [], {}, iter(words)
-    for word in rest:
-        if word not in ("-p", "--parameter"):
-            others.append(word)
-            continue
-        name, value = next(rest, None), next(rest, None)
-        if name is None or value is None or value == "-p":
-            raise InputError("-p needs a name and a value, as in: -p corpus recordings/")
-        pairs[name] = value
-    return others, pairs
-
-
-@app.command(context_settings={"ignore_unknown_options": True})
+@app.command(context_settings=TAKES_PAIRS)
 def run(
     words: Annotated[list[str], typer.Argument(metavar="CHAPTER [-p NAME VALUE]...")],
     profile: Profile = "quick",
@@ -58,10 +45,7 @@ def run(
     from tonebook.runner.execution import execute, parameters_for, write_page
     from tonebook.runner.results import new_run_folder
 
-    others, overrides = _pairs(words)
-    if len(others) != 1:
-        raise InputError(f"Expected one chapter, and found {listing(others) or 'none'}. Use: CHAPTER -p NAME VALUE")
-    (chapter,) = others
+    (chapter,), overrides = split_pairs(words, "CHAPTER")
     parameters = parameters_for(chapter, profile, overrides)
     out = out or Path(parameters.get("out") or new_run_folder(chapter))
     print(f"Page: {write_page(execute(chapter, parameters, out))}\nTables: {out / 'results' / chapter}")
@@ -80,9 +64,76 @@ def params(chapter: str) -> None:
 @app.command()
 def record(chapter: str) -> None:
     """Run a chapter's open profile, and rewrite the recorded tables that it ends with."""
-    from tonebook.runner import execution
+    from tonebook.runner import records
 
-    print(f"Recorded in {execution.record(chapter)}")
+    print(f"Recorded in {records.record(chapter)}")
+
+
+@app.command()
+def verify(chapter: str) -> None:
+    """Run a chapter's open profile, and compare its headline tables with the record."""
+    from tonebook.runner import records
+
+    found = records.verify(chapter)
+    print(found.to_string(index=False))
+    raise typer.Exit(0 if found["agrees"].all() else 1)
+
+
+@app.command()
+def sweep(
+    file: Path,
+    out: Annotated[Path, typer.Option(help="The runs, their joined tables and index.html go here.")],
+    jobs: Annotated[int, typer.Option(min=1, help="Runs at once. They share out the cores and GPUs.")] = 1,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")] = None,
+) -> None:
+    """Run a grid or list of parameters. Running again does only what is missing or stale."""
+    from tonebook.sweeps import sweep
+
+    if scheduler and jobs > 1:
+        raise InputError("A scheduler's workers decide how many run at once. Give --jobs or --scheduler, not both.")
+    errors = sweep.sweep(file, out, jobs=jobs, scheduler=scheduler)
+    print(f"The comparison is at {out / 'index.html'}")
+    if errors:
+        raise BuildError(f"{len(errors)} of the runs failed. {out / 'runs.csv'} says why.")
+
+
+@app.command()
+def fetch(
+    file: Annotated[Path | None, typer.Argument(help="A sweep file. With none, the whole book.")] = None,
+    profile: Profile = "quick",
+) -> None:
+    """Download every data set and model that a sweep or the book needs, so that it can run offline."""
+    from tonebook.runner.chapters import chapter_names, profile_parameters
+    from tonebook.sweeps import plan, sweep
+
+    runs = (
+        plan.read_sweep(file)
+        if file
+        else [plan.Planned(name, profile_parameters(profile, name)) for name in chapter_names()]
+    )
+    for needs in sweep.check(runs, str(file or f"Profile {profile}")):
+        needs.fetch()
+    print("Everything is here. On a machine without internet, set HF_HUB_OFFLINE=1.")
+
+
+@app.command()
+def notebooks(folder: Annotated[Path, typer.Argument(help="No file there is ever overwritten.")]) -> None:
+    """Copy the chapters out as .ipynb files, for JupyterLab or papermill."""
+    import jupytext
+
+    from tonebook.runner.chapters import chapter_names, source_of
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for chapter in chapter_names():
+        if (path := folder / f"{chapter}.ipynb").exists():
+            print(f"Kept {path}, which was there already")
+        else:
+            jupytext.write(jupytext.read(source_of(chapter)), path)
+            print(f"Wrote {path}")
+
+
+app.command(context_settings=TAKES_PAIRS)(training_cli.pretrain)
+app.command(context_settings=TAKES_PAIRS)(training_cli.fine_tune)
 
 
 @app.command()

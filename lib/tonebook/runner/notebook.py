@@ -13,6 +13,7 @@ import pandas as pd
 from tonebook.errors import InputError
 from tonebook.project import ROOT
 from tonebook.runner.chapters import declared
+from tonebook.runner.claim import claim, release
 from tonebook.runner.parameters import validate
 from tonebook.runner.provenance import environment
 from tonebook.runner.results import Results, new_run_folder, read_results, write_results
@@ -47,6 +48,7 @@ class Run:
         self.folder = Path(parameters["out"] or new_run_folder(chapter)).expanduser() / "results" / chapter
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
+            claim(self.folder)
         except OSError as error:
             raise InputError(f"Cannot write to {self.folder} ({error.strerror}). Choose another `out`.") from error
         self._started, self._clock = datetime.now(UTC), time.monotonic()
@@ -83,6 +85,7 @@ class Run:
             "seconds": round(time.monotonic() - self._clock, 1),
         }
         write_results(self.folder, Results(dict(tables), provenance | environment()))
+        release(self.folder)
 
     def recorded(self) -> Results:
         """The chapter's recorded `open` run."""

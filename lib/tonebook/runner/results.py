@@ -14,6 +14,8 @@ from tonebook.cache import atomic_file
 from tonebook.errors import InputError
 
 FORMAT = 1
+RUNNING = ".running"  # Starts the name of the file that a run in progress keeps in its folder.
+PRIVATE = ("skipped", "suspects")  # Tables that hold local paths, or rows of the data itself.
 _PROVENANCE = "provenance.json"
 # Spreadsheets run a cell that starts like a formula. An apostrophe keeps it text, and is taken off on reading.
 _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
@@ -49,16 +51,19 @@ def _provenance(folder: Path) -> dict[str, Any]:
         raise InputError(f"{folder} holds no finished run: it has no readable {_PROVENANCE}.") from error
 
 
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    guarded = {
+        column: table[column].astype("str").str.replace(_FORMULA, "'", regex=True) for column in _text_columns(table)
+    }
+    with atomic_file(path) as partial:
+        table.assign(**guarded).to_csv(partial, index=False, float_format="%.6g", lineterminator="\n")
+
+
 def write_results(folder: Path, results: Results) -> None:
     """Replace an earlier run's tables, and touch no other file. The provenance comes last, and marks it whole."""
     earlier = _provenance(folder).get("tables", {}) if (folder / _PROVENANCE).is_file() else {}
     for name, table in results.tables.items():
-        guarded = {
-            column: table[column].astype("str").str.replace(_FORMULA, "'", regex=True)
-            for column in _text_columns(table)
-        }
-        with atomic_file(folder / f"{name}.csv") as partial:
-            table.assign(**guarded).to_csv(partial, index=False, float_format="%.6g", lineterminator="\n")
+        write_table(folder / f"{name}.csv", table)
     for name in set(earlier) - set(results.tables):
         (folder / f"{Path(name).name}.csv").unlink(missing_ok=True)
     tables = {name: _text_columns(table) for name, table in results.tables.items()}

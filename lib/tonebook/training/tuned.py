@@ -83,6 +83,7 @@ def encode_trained_layers(corpus: Corpus, tuned: FineTuned) -> Features:
     rate = load_feature_extractor(tuned.parent, transformers.Wav2Vec2FeatureExtractor).sampling_rate
     top = deepcopy(tuned.top)
     top.config = transformers.PreTrainedConfig()  # It has no convolutions to swap.
+    top.norm = torch.nn.Identity()  # `encode` reads each block before any final norm.
     top = on_best_device(top)
 
     @torch.inference_mode()

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tonebook.encoders.defaults import text_model_for
 from tonebook.encoders.text import encode_words
 from tonebook.intonation.inventory import Inventory
 from tonebook.intonation.prediction import significance
@@ -10,13 +11,6 @@ from tonebook.intonation.prediction.experiment import predict_global
 from tonebook.intonation.prediction.local import predict_local
 from tonebook.intonation.prediction.ngrams import TagSequences, relative_entropies
 from tonebook.intonation.prediction.tags import tagged_words
-
-_ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-_MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
-
-
-def default_text_model(language: str | None) -> str:
-    return _ENGLISH_MODEL if language == "eng" else _MULTILINGUAL_MODEL
 
 
 def _phrase_embeddings(words: pd.DataFrame, model: str) -> tuple[np.ndarray, dict[str, str]]:
@@ -33,7 +27,7 @@ def predict_from_text(
     words, tag_source = tagged_words(inventory, language, tier=pos_tier)
     sequences = TagSequences(words.groupby("phrase")["tag"].agg(list).tolist())
     labels, lengths = inventory.phrases["label"].to_numpy(), inventory.phrases["words"].to_numpy()
-    model = default_text_model(language) if text_model == "auto" else text_model
+    model = text_model_for(language) if text_model == "auto" else text_model
     embeddings, origin = _phrase_embeddings(words, model) if model else (None, {})
     scores = predict_global(sequences, lengths, labels, embeddings=embeddings, splits=splits, seed=seed)
     local_scores = predict_local(inventory, words, splits=splits, seed=seed)

@@ -1,0 +1,18 @@
+"""Citations for pages that Sphinx does not render, from the book's own BibTeX file."""
+
+import re
+
+from pybtex.database import parse_file
+
+from tonebook.project import ROOT
+
+
+def _cite(role: str, key: str) -> str:
+    entry = parse_file(ROOT / "book" / "references.bib").entries[key]
+    names = [" ".join(person.last_names) for person in entry.persons["author"]]
+    authors, year = f"{names[0]} et al." if len(names) > 2 else " and ".join(names), entry.fields.get("year")
+    return {"author": authors, "t": f"{authors} ({year})", "p": f"({authors}, {year})"}[role]
+
+
+def with_plain_citations(markdown: str) -> str:
+    return re.sub(r"\{cite:(\w+)\}`(\w+)`", lambda match: _cite(*match.groups()), markdown)

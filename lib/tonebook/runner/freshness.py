@@ -1,0 +1,98 @@
+"""Whether a finished run is still what running it again would give."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import try_to_load_from_cache
+
+from tonebook.cache import atomic_file, digest, file_digest
+from tonebook.corpus.layouts import files_of, find_sources
+from tonebook.corpus.options import Options
+from tonebook.encoders.defaults import ALIGNER
+from tonebook.errors import InputError
+from tonebook.project import PACKAGE, ROOT
+from tonebook.runner.chapters import source_of
+from tonebook.runner.needs import Needs
+from tonebook.runner.results import RUNNING
+
+
+def files_digest(files: Iterable[Path], root: Path) -> str:
+    names = ((path.relative_to(root) if path.is_relative_to(root) else path, path) for path in files if path.is_file())
+    return digest(sorted((name.as_posix(), file_digest(path)) for name, path in names))
+
+
+@cache
+def installation_digest() -> str:
+    """Of our code and embedded speech, and of every library's version."""
+    own = (
+        path for path in PACKAGE.rglob("*") if not {"__pycache__", "_project"} & set(path.relative_to(PACKAGE).parts)
+    )
+    shared = [
+        ROOT / "data_manifest.yaml",
+        *(ROOT / "book" / "published").iterdir(),
+        *(ROOT / "book" / "_static").iterdir(),
+    ]
+    shared.append(ROOT / "book" / "references.bib")
+    versions = sorted({f"{each.name} {each.version}" for each in distributions()})
+    return digest(files_digest(own, PACKAGE), files_digest(shared, ROOT), versions)
+
+
+def _corpus_digest(corpus: str, needs: Needs, out: Path) -> str:
+    if not (path := Path(corpus).expanduser()).exists():
+        return corpus  # The manifest pins it.
+    files = {file.absolute() for file in files_of(path)}
+    if path.is_file():  # A table may point at audio anywhere.
+        try:
+            sources, _ = find_sources(path, Options(columns=needs.values.get("columns", {})))
+            files |= {source.path.absolute() for source in sources}
+        except InputError:
+            pass  # A table of F0 points at none.
+    if not path.absolute().is_relative_to(out):
+        files = {file for file in files if not file.is_relative_to(out)}
+    return files_digest(files, path.absolute().parent)
+
+
+def _model_digest(model: str) -> str:
+    """A hub model is taken at the commit that was last fetched, so this needs no network."""
+    if (folder := Path(model).expanduser()).is_dir():
+        return files_digest(folder.iterdir(), folder)
+    name, _, revision = model.partition("@")
+    try:
+        config = try_to_load_from_cache(name, "config.json", revision=revision or None)
+    except ValueError:  # No hub name either. The run will say so.
+        return ""
+    return Path(config).parent.name if isinstance(config, str) else ""
+
+
+def fingerprint(chapter: str, parameters: Mapping[str, Any], out: Path) -> str:
+    """Of all that a run depends on: code, notebook, record, parameters, data and models. `out` holds none of it."""
+    needs, recorded = Needs(chapter, parameters), ROOT / "book" / "recorded" / chapter
+    speakers = [Path(table).expanduser()] if (table := needs.values.get("speakers")) else []
+    return digest(
+        installation_digest(),
+        files_digest([source_of(chapter), *recorded.rglob("*"), *speakers], ROOT),
+        needs.values,
+        [_corpus_digest(corpus, needs, out.absolute()) for corpus in needs.corpora],
+        [_model_digest(model) for model in needs.models],
+    )
+
+
+def _stamp(chapter: str, inputs: str, out: Path) -> bytes:
+    results = (path for path in (out / "results" / chapter).rglob("*") if not path.name.startswith(RUNNING))
+    outputs = files_digest([out / f"{chapter}.ipynb", *results], out)
+    return json.dumps({"inputs": inputs, "aligner": _model_digest(ALIGNER), "outputs": outputs}).encode()
+
+
+def is_fresh(chapter: str, inputs: str, out: Path) -> bool:
+    """`inputs` is the fingerprint. A run whose tables were edited or deleted is stale too."""
+    path = out / f".{chapter}.stamp"
+    return path.is_file() and path.read_bytes() == _stamp(chapter, inputs, out)
+
+
+def mark_fresh(chapter: str, inputs: str, out: Path) -> None:
+    with atomic_file(out / f".{chapter}.stamp") as partial:
+        partial.write_bytes(_stamp(chapter, inputs, out))

@@ -1,0 +1,84 @@
+"""One task of a sweep, in a process of its own. It reads the task from its input, and ends if that input closes."""
+
+import json
+import os
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from tonebook.errors import BuildError, InputError
+
+
+def _read(corpus: str, reading: dict[str, Any]) -> float:
+    """Download and align. Returns the corpus's seconds."""
+    from tonebook.corpus.loading import load_corpus
+
+    return float(load_corpus(corpus, **reading).recordings["duration"].sum())
+
+
+def _encode(
+    corpus: str, reading: dict[str, Any], model: str, encoding: str, untrained_seed: int | None, share: list[int]
+) -> None:
+    """`share` is (n, of how many): a run of whole shards, which the full corpus later finds in the cache."""
+    from tonebook.corpus.loading import load_corpus
+    from tonebook.corpus.utterances import utterances
+    from tonebook.encoders.speech import encode_utterances, speech_checkpoint
+    from tonebook.feature_store import in_shards
+
+    shards = list(in_shards(utterances(load_corpus(corpus, **reading))))
+    if jobs := [job for number in np.array_split(range(len(shards)), share[1])[share[0]] for job in shards[number]]:
+        encode_utterances(jobs, speech_checkpoint(model), encoding, untrained_seed)
+
+
+def _measure(corpus: str, reading: dict[str, Any], text_model: str, points: int) -> None:
+    from tonebook.acoustics import contours, windows
+    from tonebook.corpus.loading import load_corpus
+    from tonebook.encoders.text import encode_text, has_hanzi
+
+    speech = load_corpus(corpus, **reading)
+    contours.measure_contours(speech, points=points)
+    windows.mfcc_windows(speech)
+    if text_model and has_hanzi(speech):
+        encode_text(speech, text_model)
+
+
+def _run(chapter: str, parameters: dict[str, Any], folder: str, inputs: str) -> None:
+    from tonebook.cache import atomic_folder
+    from tonebook.runner.execution import execute, write_page
+    from tonebook.runner.freshness import mark_fresh
+
+    with atomic_folder(Path(folder), replace=True) as partial:
+        write_page(execute(chapter, parameters, partial, on_failure=Path(f"{folder}.unfinished.ipynb")))
+        mark_fresh(chapter, inputs, partial)
+
+
+def _end_with_the_sweep() -> None:
+    """The input closes when the sweep is interrupted or its worker dies, on any system."""
+    while os.read(0, 1):
+        pass
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    os._exit(1)
+
+
+def main() -> None:
+    task = json.loads(sys.stdin.buffer.readline())
+    reply = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)  # Whatever a library prints belongs in the log.
+    threading.Thread(target=_end_with_the_sweep, daemon=True).start()
+    work: Any = {"read": _read, "encode": _encode, "measure": _measure, "run": _run}[task["kind"]]
+    try:
+        outcome = {"value": work(**task["arguments"])}
+    except (InputError, BuildError, OSError) as error:
+        outcome = {"error": str(error)}
+    print(json.dumps(outcome), file=reply, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""Read any corpus as clips to train on. Nothing is aligned unless it has to be."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tonebook import languages
+from tonebook.corpus.assembly import inspect_audio
+from tonebook.corpus.loading import load_corpus
+from tonebook.corpus.overview import report_skipped
+from tonebook.corpus.recordings import load_recordings
+from tonebook.corpus.records import Skip
+from tonebook.corpus.utterances import LONGEST
+from tonebook.errors import InputError
+from tonebook.languages.records import SpellingError
+from tonebook.training.clips import Clip, Said, excised
+
+
+def _spelt(text: str, language: str | None) -> Said:
+    if language and language not in languages.SPELL_THEIR_TONES:
+        return tuple((word.text.lower(), None) for word in languages.read(text, language))
+    return tuple((each.syllable, each.tone) for word in languages.read(text, language) for each in word.syllables)
+
+
+def load_clips(
+    corpus: str | Path, *, language: str | None = None, transcribed: bool = False
+) -> tuple[list[Clip], list[Skip]]:
+    """Whole recordings, labelled or not. With `transcribed`, utterances of 30 s at most, with what they say."""
+    recordings = load_recordings(corpus, language=language)
+    if transcribed and any(source.textgrid or source.rows for source in recordings.sources):
+        labelled = load_corpus(corpus, language=language)
+        return excised(labelled, np.ones(len(labelled.syllables), bool)), list(map(Skip._make, labelled.skipped.values))
+    facts, skipped = inspect_audio(recordings.sources)
+    clips = []
+    for source in (source for source in recordings.sources if source.recording in facts):
+        seconds, audio_digest = facts[source.recording]
+        try:
+            said = _spelt(source.text or "", recordings.language) if transcribed else ()
+        except SpellingError as error:
+            skipped.append(Skip(source.recording, "transcript cannot be read", f"{source.path}: {error}."))
+            continue
+        if transcribed and not (said and seconds <= LONGEST):
+            remedy = f"{source.path} needs a transcript, and a TextGrid if it lasts over {LONGEST:.0f} s."
+            skipped.append(Skip(source.recording, "no transcript of an utterance", remedy))
+        else:
+            clips.append(Clip(source.path.absolute(), audio_digest, ((0.0, seconds),), source.speaker, said))
+    report_skipped(recordings.name, skipped)
+    if not clips:
+        raise InputError(f"Nothing in {recordings.name} can be trained on. {' '.join(s.detail for s in skipped[:3])}")
+    return clips, [*recordings.skipped, *skipped]

@@ -1,0 +1,59 @@
+import pandas as pd
+import pytest
+
+from tonebook.report import scorecard as shown
+from tonebook.runner.chapters import chapter_names
+from tonebook.runner.notebook import RECORDED
+from tonebook.runner.results import read_results
+from tonebook.scorecard import rules
+from tonebook.scorecard.rules import FAILS, HOLDS, UNCLEAR, UNTESTED
+from tonebook.scorecard.table import scorecard
+
+
+def rows(*intervals):
+    return pd.DataFrame(
+        [((low + high) / 2, low, high) for low, high in intervals], columns=["difference", "ci_low", "ci_high"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("intervals", "verdicts"),
+    [
+        ([(0.03, 0.09)], (HOLDS, FAILS, FAILS)),
+        ([(-0.01, 0.01)], (UNCLEAR, UNCLEAR, HOLDS)),
+        ([(-0.1, 0.1)], (UNCLEAR, UNCLEAR, UNCLEAR)),
+        ([(0.01, 0.09), (-0.01, 0.05)], (UNCLEAR, FAILS, UNCLEAR)),
+        ([(0.01, 0.09), (-0.09, -0.03)], (FAILS, FAILS, FAILS)),
+    ],
+)
+def test_above_below_and_equivalent(intervals, verdicts):
+    assert tuple(rule(rows(*intervals)).verdict for rule in (rules.above, rules.below, rules.equivalent)) == verdicts
+
+
+def test_one_seed_settles_nothing():
+    one = rules.over_seeds(pd.DataFrame({"model": ["a"], "difference": [0.9]}), "difference", "model")
+    assert rules.above(one).verdict == UNCLEAR
+
+
+@pytest.fixture
+def record():
+    return {chapter: read_results(RECORDED / chapter) for chapter in chapter_names()}
+
+
+def test_every_claim_has_a_verdict_and_no_stand_in_passes_for_the_papers_data(record):
+    card = scorecard({shown.RECORD: record, shown.BUILD: {}})
+    assert list(card)[:5] == ["claim", "published", "measured", "data", "verdict"]
+    assert not card.duplicated(["claim", "run"]).any() and set(card["verdict"]) <= {HOLDS, FAILS, UNCLEAR, UNTESTED}
+    assert (card.loc[card["run"] == shown.BUILD, "verdict"] == UNTESTED).all()
+    assert card.loc[card["verdict"] != UNTESTED, "data"].str.match("Stand-in|Miniature").all()
+    assert card.loc[card["verdict"] == UNTESTED, "data"].str.startswith("It would take").all()
+
+
+def test_a_verdict_follows_its_table_and_labels_stay_text(record):
+    tables = record["tone_encoding"].tables
+    tables["corpus"]["corpus"] = "<b>mine</b>"
+    for (low, high), expected in {(0.1, 0.2): HOLDS, (-0.2, -0.1): FAILS}.items():
+        tables["comparisons"] = tables["comparisons"].assign(ci_low=low, ci_high=high)
+        card = scorecard({shown.RECORD: record})
+        assert card.loc[card["claim"].str.contains("beats the F0"), "verdict"].item() == expected
+    assert "&lt;b&gt;mine" in shown.in_full(card, "shen2024") and "<b>" not in shown.in_full(card, "shen2024")
