@@ -88,4 +88,9 @@ def slopes_agree(a: np.ndarray, b: np.ndarray) -> bool:
 
 with tempfile.TemporaryDirectory() as folder:
     settings = lay_out(Path(folder))
-    race("Stylisation", {"CoPaSul": lambda: theirs(settings), "tonebook": ours}, same=slopes_agree)
+    race(
+        "Stylisation",
+        {"CoPaSul": lambda: lambda: theirs(settings), "tonebook": lambda: ours},
+        same=slopes_agree,
+        apart=False,
+    )

@@ -1,25 +1,67 @@
 """Time rivals side by side."""
 
-import os
-import platform
+import multiprocessing
 import statistics
+import sys
+import threading
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
+import psutil
 
-def race(title: str, rivals: Mapping[str, Callable[[], Any]], *, same: Callable[..., bool], rounds: int = 3) -> None:
-    """Alternate the rivals, check that they agree, and print median times. The first is the baseline."""
-    times: dict[str, list[float]] = {name: [] for name in rivals}
+Rival = Callable[[], Callable[[], Any]]  # Prepares its inputs, off the clock, and returns the work to time.
+
+
+def _resident() -> int:
+    total = 0
+    for process in (own := psutil.Process(), *own.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total
+
+
+def _measure(rival: Rival) -> tuple[Any, float, int]:
+    work, peaks, done = rival(), [0], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            peaks.append(_resident())
+
+    threading.Thread(target=watch, daemon=True).start()
+    start = time.perf_counter()
+    answer = work()
+    seconds = time.perf_counter() - start
+    done.set()
+    if loky := sys.modules.get("joblib.externals.loky"):  # Idle workers would keep this process alive.
+        peaks.append(_resident())
+        loky.get_reusable_executor().shutdown()
+    return answer, seconds, max(*peaks, _resident())
+
+
+def race(
+    title: str, rivals: Mapping[str, Rival], *, same: Callable[..., bool], rounds: int = 3, apart: bool = True
+) -> float:
+    """Alternate the rivals, and check that they agree. The first is the baseline.
+
+    `apart` gives each turn a new process, so that its memory is its own. Prints median times and peak memory, and returns the last rival's time.
+    """
+    runs: dict[str, list[tuple[Any, float, int]]] = {name: [] for name in rivals}
     for _ in range(rounds):
-        answers = []
-        for name, run in rivals.items():
-            start = time.perf_counter()
-            answers.append(run())
-            times[name].append(time.perf_counter() - start)
-        if not same(*answers):
+        for name, rival in rivals.items():
+            with (
+                ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+                if apart
+                else ThreadPoolExecutor(1) as process
+            ):
+                runs[name].append(process.submit(_measure, rival).result())
+        if not same(*(each[-1][0] for each in runs.values())):
             raise SystemExit(f"{title}: the answers differ")
-    print(f"{title} ({os.cpu_count()} cores, {platform.machine()}, median of {rounds})")
-    baseline = statistics.median(next(iter(times.values())))
-    for name, seconds in times.items():
-        print(f"  {name:32}{statistics.median(seconds):8.2f} s{baseline / statistics.median(seconds):8.1f}x")
+    print(f"{title} (median of {rounds})")
+    medians = {name: statistics.median(seconds for _, seconds, _ in each) for name, each in runs.items()}
+    for name, seconds in medians.items():
+        peak, ratio = max(memory for *_, memory in runs[name]), next(iter(medians.values())) / seconds
+        print(f"  {name:32}{seconds:8.2f} s{ratio:8.2f}x{peak / 1e9:8.2f} GB", flush=True)
+    return seconds

@@ -62,10 +62,10 @@ run.show_changed()
 # | `pitch` | Ours. Q hears only the height, slope and curvature of the pitch. Its classes are clusters of the real clips, and the critic asks whether a clip is a real member of its class. |
 #
 # No recipe sees a tone label, and the last checkpoint is always the one reported. But `pitch` is told to listen to
-# pitch. It shows that a learner with that bias finds the tones. It does not show that no bias is needed.
+# pitch. Its success would show that a learner with that bias can find the tones, and not that no bias is needed.
 #
 # The paper's network makes a second of 16 kHz audio. Ours is by default a **miniature** with a tenth of that sample
-# rate, which carries the pitch and little else. Its speech sounds like humming through a wall.
+# rate, which carries the pitch and little else. Expect a hum, and no words.
 
 # %%
 speech = tonebook.load_corpus(

@@ -137,8 +137,8 @@ run.save(
 # %% [markdown]
 # ## What a miniature can and cannot show
 #
-# A miniature has about a two-hundredth of the paper's parameters, and hears minutes where the paper's models heard 700
-# hours. It can show that the objective alone brings tone to the surface. It is too small to acquire a language's
+# By default a miniature has under a hundredth of the paper's parameters, and hears minutes where the paper's models
+# heard 700 hours. It can show that the objective alone brings tone to the surface. It is too small to acquire a language's
 # categories, so a gap between two miniatures may reflect their microphones and speakers as much as their languages.
 # The intervals cover the choice of test syllables, and not the luck of one training run: change `seed` to see that.
 #

@@ -41,6 +41,7 @@ def test_the_battery_splits_consonants_by_rime_and_names_what_it_cannot_test():
     experiments, tasks = battery(units, "cmn", testable=testable, protocol="nested", repeats=1, seed=0)
     assert {"tone", "consonant", "T1-T4", "T2-T3", "sh-x"} < set(experiments) and len(tasks) == 11
     assert tasks.set_index("task").loc["s-z-c", "note"].startswith("not tested")
+    assert experiments["sh-x"].task.labels == ["sh", "x"] and experiments["T2-T3"].task.labels == ["2", "3"]
     for name, experiment in experiments.items():
         groups = experiment.task.units["segments" if name.lower().startswith("t") else "rime"].to_numpy()
         assert testable[experiment.task.units.index[experiment.tested]].all()

@@ -18,6 +18,7 @@ def write_generators(path: Path, generators: dict[int, Weights], recipe: Ciwgan,
 
 
 def read_generators(path: str | Path) -> tuple[dict[int, Weights], Ciwgan]:
+    """Each checkpoint's weights by step, and the recipe that they were trained with."""
     generators: dict[int, Weights] = {}
     with safe_open(path, "pt") as file:
         for key in file.keys():  # noqa: SIM118

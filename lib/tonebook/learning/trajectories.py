@@ -15,7 +15,7 @@ from tonebook.learning.scratch import Scratch
 from tonebook.probing import pace, scores
 from tonebook.probing.confounds import MAJORITY, majority
 from tonebook.probing.contrasts import CONSONANT, CONSONANT_GROUPS, HARD_TONE_PAIRS, TONE, Battery
-from tonebook.probing.layers import Experiment, probe_layers
+from tonebook.probing.layers import Experiment, probe_each
 from tonebook.progress import progress
 from tonebook.resampling import bounds
 from tonebook.training.heard import refuse_heard
@@ -56,9 +56,12 @@ class Score(NamedTuple):
     layer: int
 
 
-def _score(features: Any, experiment: Experiment, name: str) -> Score:
-    predicted, layer = scores.at_best_layer(probe_layers(features, experiment, name=name), experiment)
-    return Score((predicted == experiment.task.classes[experiment.tested]).astype(float), layer)
+def _scores(features: Any, experiments: Mapping[str, Experiment], name: str) -> dict[str, Score]:
+    found = {}
+    for task, predictions in probe_each(features, experiments, name=name).items() if experiments else ():
+        predicted, layer = scores.at_best_layer(predictions, experiment := experiments[task])
+        found[task] = Score((predicted == experiment.task.classes[experiment.tested]).astype(float), layer)
+    return found
 
 
 def _accuracy(score: Score, experiment: Experiment) -> dict[str, float]:
@@ -76,12 +79,11 @@ def _estimate(draws: np.ndarray) -> tuple[float, ...]:
 
 
 class Study:
-    """Probes each set of features once for each task, and makes the chapter's tables from that."""
+    """Probes models on a battery of tasks, and makes the chapter's tables."""
 
     def __init__(self, corpus: Corpus, tasks: Battery, *, encoding: str, seed: int) -> None:
         self._corpus, self._experiments, self._encoding, self._seed = corpus, tasks.experiments, encoding, seed
         self._main = {name: self._experiments[name] for name in (TONE, CONSONANT) if name in self._experiments}
-        self._scores: dict[tuple[str, str], Score] = {}
         self.origins: list[dict[str, str]] = []
 
     def refuse_heard(self, models: list[Any]) -> None:
@@ -93,20 +95,11 @@ class Study:
         self.refuse_heard([model])
         features = encode(self._corpus, model, untrained=untrained, seed=self._seed, encoding=self._encoding)
         self.origins.append(features.origin | {"name": name})
-        keys = {task: (f"{features.origin['digest']} {untrained}", task) for task in tasks}
-        for task, key in keys.items():
-            if key not in self._scores:
-                self._scores[key] = _score(features, self._experiments[task], f"{name}: {task}")
-        return {task: self._scores[key] for task, key in keys.items()}
+        return _scores(features, {task: self._experiments[task] for task in tasks}, name)
 
     def _baselines(self) -> dict[str, dict[str, Score]]:
-        found = {
-            name: {task: _score(features, each, name) for task, each in self._main.items()}
-            for name, features in (
-                ("F0", windows.f0_windows(self._corpus)),
-                ("MFCC", windows.mfcc_windows(self._corpus)),
-            )
-        }
+        features = {"F0": windows.f0_windows(self._corpus), "MFCC": windows.mfcc_windows(self._corpus)}
+        found = {name: _scores(values, self._main, name) for name, values in features.items()}
         return found | {MAJORITY: {task: self._majority(task) for task in self._main}}
 
     def _majority(self, task: str) -> Score:

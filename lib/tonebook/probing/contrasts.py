@@ -35,7 +35,8 @@ def _among(syllables: pd.DataFrame, target: str, group_by: str, labels: tuple[st
     note = f"too few {'rimes' if group_by == 'rime' else 'syllables'} with {rare}" if rare else ""
     if len(usable) < 2:
         raise InputError(note or "fewer than two labels")
-    return make_task(syllables, target=target, group_by=group_by, exclude=groups.index.difference(usable)), note
+    only = syllables.assign(**{target: syllables[target].where(syllables[target].isin(usable))})
+    return make_task(only, target=target, group_by=group_by), note
 
 
 def _experiment(task: Task, testable: np.ndarray, protocol: str, repeats: int, seed: int) -> Experiment:

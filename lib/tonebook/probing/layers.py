@@ -56,19 +56,35 @@ def _probe_repeat(
     return list(side_by_side(test, repeat))
 
 
+def _probe_layer(
+    values: np.ndarray, experiment: Experiment, classes: np.ndarray, alphas: Sequence[float]
+) -> Predictions:
+    results = [each for repeat in experiment.design for each in _probe_repeat(values, classes, repeat, alphas)]
+    predicted = np.concatenate([guesses for guesses, _ in results]).astype(np.uint8)
+    return Predictions(predicted, np.array([score for _, score in results]))
+
+
+def probe_each(
+    features: Any, experiments: Mapping[str, Experiment], *, alphas: Sequence[float] = ALPHAS, name: str = "features"
+) -> dict[str, Predictions]:
+    """Ridge probes on standardised features [unit, layer, dimension]; the penalty is chosen on inner folds."""
+    rows = np.unique(np.concatenate([each.task.units.index for each in experiments.values()]))
+    tasks = {key: (rows.searchsorted(each.task.units.index), each.task.classes) for key, each in experiments.items()}
+    layers: dict[str, list[Predictions]] = {key: [] for key in experiments}
+    for layer in progress(range(features.shape[1]), f"Probing {name}", unit=" layers"):
+        values = features[rows, layer]
+        for key, (places, classes) in tasks.items():
+            layers[key].append(
+                _probe_layer(values if len(places) == len(rows) else values[places], experiments[key], classes, alphas)
+            )
+        del values  # Or two layers would be in memory while the next is read.
+    return {key: Predictions(*map(np.array, zip(*found, strict=True))) for key, found in layers.items()}
+
+
 def probe_layers(
     features: Any, experiment: Experiment, *, alphas: Sequence[float] = ALPHAS, name: str = "features"
 ) -> Predictions:
-    """Ridge probes on standardised features [unit, layer, dimension]; the penalty is chosen on inner folds."""
-    rows, classes = experiment.task.units.index.to_numpy(), experiment.task.classes
-    predicted, validation = [], []
-    for layer in progress(range(features.shape[1]), f"Probing {name}", unit=" layers"):
-        values = features[rows, layer]
-        results = [each for repeat in experiment.design for each in _probe_repeat(values, classes, repeat, alphas)]
-        predicted.append(np.concatenate([guesses for guesses, _ in results]).astype(np.uint8))
-        validation.append([score for _, score in results])
-        del values  # Or two layers would be in memory while the next is read.
-    return Predictions(np.array(predicted), np.array(validation))
+    return probe_each(features, {name: experiment}, alphas=alphas, name=name)[name]
 
 
 def probe_all(

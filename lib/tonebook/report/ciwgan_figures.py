@@ -17,8 +17,8 @@ def _recipe_look(recipe: str) -> dict[str, Any]:
     return {"color": _RECIPE_LOOKS[recipe], "marker": MARKERS[list(_RECIPE_LOOKS).index(recipe)]}
 
 
-def _draw_contours(axis: Any, contours: pd.DataFrame, styles: dict[str, dict[str, Any]], *, by: str) -> None:
-    for _, line in contours.groupby(by):
+def draw_contours(axis: Any, contours: pd.DataFrame, styles: dict[str, dict[str, Any]], *, by: str) -> None:
+    for _, line in contours.groupby(["tone", by] if by != "tone" else by):
         look = styles.get(tone := line["tone"].iloc[0], {"color": GREY})
         axis.plot(100 * line["position"], line["f0"], label=f"tone {tone}", markevery=7, markersize=4, **look)
     if contours.empty:
@@ -32,10 +32,10 @@ def contour_figure(natural: pd.DataFrame, contours: pd.DataFrame, recipes: list[
     figure, axes = panels(len(models) * columns, columns=columns, height=height, sharex=True, sharey="row")
     styles = looks(sorted(natural["label"].unique()))
     for row, model in zip(np.reshape(axes, (-1, columns)), models, strict=True):
-        _draw_contours(row[0], natural[natural["model"] == model].rename(columns={"label": "tone"}), styles, by="tone")
+        draw_contours(row[0], natural[natural["model"] == model].rename(columns={"label": "tone"}), styles, by="tone")
         row[0].set(ylabel="F0 (Hz)", title=f"{model}: natural")
         for axis, recipe in zip(row[1:], recipes, strict=True):
-            _draw_contours(
+            draw_contours(
                 axis, contours[(contours["model"] == model) & (contours["recipe"] == recipe)], styles, by="code"
             )
             axis.set_title(recipe)
@@ -60,7 +60,7 @@ def score_figure(models: pd.DataFrame, natural: pd.DataFrame) -> Figure:
             rows = models[models["recipe"] == recipe]
             heights = rows["model"].map(names.index) + 0.24 * (number - (len(recipes) - 1) / 2)
             axis.scatter(
-                rows[measure], heights, s=20, alpha=0.75, lw=0, label=recipe, clip_on=False, **_recipe_look(recipe)
+                rows[measure], heights, s=30, alpha=0.75, lw=0, label=recipe, clip_on=False, **_recipe_look(recipe)
             )
         axis.set(title=title, xlim=(-0.03, 1.03), xticks=[0, 0.5, 1], ylim=(len(names) - 0.5, -0.5))
         axis.set_yticks(range(len(names)), names)
@@ -123,7 +123,7 @@ def tone_figure(tones: pd.DataFrame) -> Figure:
 def layer_figure(shapes: pd.DataFrame, layers: list[str], tones: list[str]) -> Figure:
     figure, axes = panels(len(layers), columns=4, height=2.9, sharex=True, sharey=True)
     for axis, layer in zip(axes, layers, strict=True):
-        _draw_contours(axis, shapes[shapes["layer"] == layer], looks(tones), by="code")
+        draw_contours(axis, shapes[shapes["layer"] == layer], looks(tones), by="code")
         axis.set(title=layer, xlabel=_TIME)
     axes[0].set_ylabel("F0 (Hz)")
     shared_legend(figure, columns=8)

@@ -88,7 +88,13 @@ def contrast_figure(table: pd.DataFrame, *, value: str, hue: str, label: str, ma
     figure, (axis,) = panels(1, height=1.3 + len(contrasts) * (0.16 + 0.06 * table[hue].nunique()))
     scale = 100 if value == "difference" else 1
     scaled = table.assign(**{each: scale * table[each] for each in (value, "ci_low", "ci_high")})
-    dots_with_intervals(axis, scaled.assign(**{hue: table[hue].map(short_name)}), row="contrast", value=value, hue=hue)
+    dots_with_intervals(
+        axis,
+        scaled.assign(**{hue: table[hue].map(short_name).str.replace(" - ", " minus ")}),
+        row="contrast",
+        value=value,
+        hue=hue,
+    )
     for place in (contrasts.index(each) for each in marked if each in contrasts):
         axis.axhspan(place - 0.5, place + 0.5, color="#f0f0f0", zorder=0, lw=0)
     if value == "difference":
@@ -96,5 +102,5 @@ def contrast_figure(table: pd.DataFrame, *, value: str, hue: str, label: str, ma
     else:
         in_percent(axis.xaxis)
     axis.set_xlabel(label)
-    shared_legend(figure, columns=3 if hue == "model" else 2)
+    shared_legend(figure, columns=4 if hue == "model" else 2)
     return figure

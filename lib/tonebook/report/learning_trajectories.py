@@ -60,7 +60,7 @@ def _confounded(tables: Tables) -> str:
 def _step(row: pd.Series) -> str:
     if pd.isna(row["step"]):
         return "no clear gain"
-    return f"{row['step']:,.0f} ({row['ci_low']:,.0f} to {row['ci_high']:,.0f})".replace("-", "−")
+    return f"{row['step']:z,.0f} ({row['ci_low']:z,.0f} to {row['ci_high']:z,.0f})".replace("-", "−")
 
 
 def _order(row: pd.Series) -> str:

@@ -1,0 +1,51 @@
+"""Race every heavy step against the usual way. Run nothing else meanwhile."""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+
+import encoding
+import gan
+import probe
+import torch
+
+
+def book() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "tonebook", "build", "--out", f"{folder}/book"]
+        for title in ("The quick book, with an empty cache", "The same, with nothing changed"):
+            start = time.perf_counter()
+            subprocess.run(
+                command, env=os.environ | {"TONEBOOK_CACHE": f"{folder}/cache"}, check=True, capture_output=True
+            )
+            print(f"{title}: {time.perf_counter() - start:.1f} s", flush=True)
+
+
+if __name__ == "__main__":
+    rows = {
+        "probe": lambda: probe.one_probe(options.rounds),
+        "analysis": lambda: probe.whole_analysis(options.long_rounds, options.layers),
+        "sentences": lambda: encoding.sentences(options.rounds),
+        "syllables": lambda: encoding.syllables(options.rounds),
+        "tables": lambda: encoding.audio_to_tables(options.long_rounds),
+        "miniature": lambda: gan.updates(options.rounds, "miniature"),
+        "full-gan": lambda: gan.updates(options.long_rounds, "paper's size"),
+        "acoustics": lambda: encoding.acoustics(options.rounds),
+        "book": book,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(rows)}; by default, all")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--long-rounds", type=int, default=1, help="for the rows that take minutes")
+    parser.add_argument("--layers", type=int, default=1, help="on which scikit-learn is raced in `analysis`")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - set(rows):
+        parser.error(f"there is no row {unknown.pop()}")
+    gpu = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU"
+    print(f"{os.cpu_count()} cores, {platform.machine()}, {gpu}", flush=True)
+    for name in options.rows or rows:
+        rows[name]()

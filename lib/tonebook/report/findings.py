@@ -1,0 +1,97 @@
+"""The findings on the front page and the scorecard. Their numbers come from the recorded runs."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tonebook.report import page
+from tonebook.report.ciwgan_figures import draw_contours
+from tonebook.report.style import GREY, PALETTE, in_percent, line_with_band, looks, panels
+from tonebook.runner.results import Results
+
+_MODEL = "facebook/wav2vec2-base-960h"
+_CAPTION = (
+    "Two of the findings. Left: Mandarin tone can be read from every layer of a model that only ever heard English. "
+    "Right: mean F0 of the four codes of a generator that was never given a tone label (first seed, one woman's voice)."
+)
+
+
+def front_figure(records: Mapping[str, Results]) -> Figure:
+    figure, (left, right) = panels(2, height=2.6)
+    accuracy, gan = records["tone_encoding"].tables["accuracy"], records["ciwgan"].tables
+    line_with_band(left, accuracy.query("features == @_MODEL"), x="layer", y="accuracy", color=PALETTE[6], marker="o")
+    for name, dashes in (("normalised F0", "--"), ("majority class", ":")):
+        left.axhline(level := accuracy.query("features == @name")["accuracy"].item(), color=GREY, lw=1, ls=dashes)
+        left.annotate(name, (6, level), (0, 2), textcoords="offset points", ha="center", color=GREY)
+    left.set(title="An English wav2vec2, probed for tone", xlabel="Layer", ylabel="Accuracy")
+    in_percent(left.yaxis)
+    draw_contours(
+        right, gan["contours"].query("model == 'woman' and recipe == 'pitch' and seed == 0"), looks("1234"), by="code"
+    )
+    right.set(title="A ciwGAN that listens to pitch", xlabel="Voiced span (%)", ylabel="F0 (Hz)")
+    right.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure
+
+
+def _numbers(records: Mapping[str, Results]) -> dict[str, str]:
+    tables = {chapter: results.tables for chapter, results in records.items()}
+
+    def one(chapter: str, table: str, query: str, column: str = "accuracy") -> str:
+        return f"{tables[chapter][table].query(query)[column].median():.0%}"
+
+    def marks(table: str) -> str:
+        return page.difference(tables["fine_tuning"][table].query("kind == 'targets'").iloc[-1])
+
+    wins: pd.Series = tables["chokri_classifiers"]["resplits"].groupby("classifier")["win"].sum()
+    gans, network = tables["ciwgan"]["models"], "classifier == 'network' and feature_pool == 'POS and length{}'"
+    high = gans.query("recipe != 'pitch' and adjusted_r2 >= 0.12")
+    women = "model in ['woman', 'Wang Chen'] and recipe == '{}'"
+    return {
+        "model": one("tone_encoding", "best_layers", f"features == '{_MODEL}'"),
+        "contour": one("tone_encoding", "best_layers", "features == 'normalised F0'"),
+        "raw_f0": one("tone_encoding", "best_layers", "features == 'F0'"),
+        "majority": one("tone_encoding", "best_layers", "features == 'majority class'"),
+        "bert": one("tone_encoding", "text_baseline", "protocol == 'nested' and features != 'majority class'"),
+        "text_majority": one("tone_encoding", "text_baseline", "protocol == 'nested' and features == 'majority class'"),
+        "mandarin_marks": marks("effects"),
+        "vietnamese_marks": marks("second_effects"),
+        "forest": f"{wins['random forest']:.0f} of {wins.sum():.0f}",
+        "clean": one("intonation_classes", "prediction", network.format("")),
+        "leaked": one("intonation_classes", "prediction", network.format(", leaked")),
+        "largest_class": one("intonation_classes", "prediction", "classifier == 'majority'"),
+        "ours": one("ciwgan", "models", women.format("pitch"), "tone_agreement"),
+        "theirs": one("ciwgan", "models", women.format("paper-faster"), "tone_agreement"),
+        "high_r2": str(len(high)),
+        "high_r2_best": f"{high['tone_agreement'].max():.0%}",
+    }
+
+
+_HEADLINES = """\
+- [Speech models encode tone](../notebooks/tone_encoding) that they never needed: {model} correct, against {contour} from F0.
+- [Fine-tuning](../notebooks/fine_tuning) with tone marks beats fine-tuning without, by {mandarin_marks}.
+- [A generator](../notebooks/ciwgan) finds the tones without labels if it attends to pitch: {ours} of its outputs agree, against {theirs}.
+- [The random forest](../notebooks/chokri_classifiers) is no special classifier of tones: it wins {forest} splits.
+- [Intonation](../notebooks/intonation_classes) is hardly predictable from text: {clean} correct, and {leaked} only if test data leaks.
+"""  # noqa: E501
+_NEW = """\
+- **The target alone changes how much tone a model keeps.** With the model, the audio and the batches held fixed, tone
+  marks raise the last layer's accuracy by {mandarin_marks} on Mandarin, and by {vietnamese_marks} on Vietnamese.
+- **Raw F0 is a weak baseline.** On Mandarin it scores {raw_f0}, where the majority class scores {majority}. The same F0,
+  normalised for each speaker, scores {contour}.
+- **Text gives little of a new syllable's tone away.** On THCHS-30's own transcripts BERT scores {bert}, and the majority
+  class {text_majority}.
+- **A leak is enough to explain the accuracy reported for intonation.** With n-grams fitted on training phrases alone, the
+  best of the paper's networks scores {clean} on German, where the largest class has {largest_class}. With test phrases let
+  in, it scores {leaked}. The paper does not say which it did.
+- **R² does not show that a generator has learnt tones.** Under the paper's objective, {high_r2} of our miniatures reach the
+  paper's 0.12. The best tone agreement among them is {high_r2_best}.
+- **A bias towards pitch does make it learn them.** On two women's voices that played no part in its design, our recipe has
+  a median tone agreement of {ours}. The paper's objective, with the same optimiser, has {theirs}.
+"""
+
+
+def computed(records: Mapping[str, Results]) -> dict[str, str]:
+    numbers = _numbers(records)
+    figure = f'<div class="tonebook">{page.figure_markup(front_figure(records), _CAPTION)}</div>'
+    return {"headlines": _HEADLINES.format(**numbers), "new_findings": _NEW.format(**numbers), "figure": figure}
