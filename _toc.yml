@@ -10,20 +10,28 @@ parts:
       - file: notebooks/chokri_classifiers
       - file: notebooks/intonation_classes
       - file: notebooks/ciwgan
+  - caption: Findings
+    chapters:
+      - file: book/scorecard
   - caption: Manual
     chapters:
       - file: docs/your-recordings
       - file: docs/running
+      - file: docs/sweeps
+      - file: docs/ci
       - file: docs/corpora
       - file: docs/f0-tables
       - file: docs/aligner
       - file: docs/data
       - file: docs/probing
+      - file: docs/training
       - file: docs/classifiers
       - file: docs/intonation
+      - file: docs/ciwgan
       - file: docs/voice-measures
       - file: docs/results
       - file: docs/speed
+      - file: book/api
   - caption: Sources
     chapters:
       - file: book/references

@@ -46,16 +46,14 @@ def race(
 ) -> float:
     """Alternate the rivals, and check that they agree. The first is the baseline.
 
-    `apart` gives each turn a new process, so that its memory is its own. Prints median times and peak memory, and returns the last rival's time.
+    `apart` gives each turn a new process, so that its memory is its own. Prints median times and peak memory,
+    and returns the last rival's time.
     """
     runs: dict[str, list[tuple[Any, float, int]]] = {name: [] for name in rivals}
+    spawn = multiprocessing.get_context("spawn")
     for _ in range(rounds):
         for name, rival in rivals.items():
-            with (
-                ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-                if apart
-                else ThreadPoolExecutor(1) as process
-            ):
+            with ProcessPoolExecutor(1, spawn) if apart else ThreadPoolExecutor(1) as process:
                 runs[name].append(process.submit(_measure, rival).result())
         if not same(*(each[-1][0] for each in runs.values())):
             raise SystemExit(f"{title}: the answers differ")

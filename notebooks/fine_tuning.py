@@ -22,7 +22,7 @@
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
 language: str = ""  # cmn, vie or yue. If empty, the data set's own; failing that, trailing digits or a tone tier are the tone.
 model: str = "facebook/wav2vec2-base-960h"  # The wav2vec2 to fine-tune with and without tone marks. Empty for none.
-fine_tuning: dict = {}  # Its settings, such as {steps: 450, trained_layers: 6}. The manual's page on training lists them.
+fine_tuning: dict = {"steps": 100, "batch": 1}  # Its settings, such as {steps: 450, trained_layers: 6}. The manual's page on training lists them.
 seeds: int = 1  # How often that experiment is run, each time on another third of the syllables and speakers.
 pairs: list = []  # Models to compare as they are: [before, after], or [before, after, tonal or non-tonal] to name the language of the fine-tuning.
 protocol: str = "nested"  # For `pairs`. nested: repeated splits. published: the paper's single split.

@@ -51,6 +51,7 @@ def test_fine_tuning_from_the_command_line_reports_held_out_errors(unbroken, rec
     words = ["fine-tune", unbroken / "step-120", recordings, "--language", "cmn", "-p", "steps", 5, "--out", tmp_path]
     finished = command_line(*words)
     assert "Held-out tone error rate" in finished.stdout and (tmp_path / "model/vocab.json").is_file(), finished.stderr
+    assert "had been trained on them before" in finished.stdout
     assert "other settings" in command_line(*words, "--no-tones").stderr
 
 

@@ -68,6 +68,10 @@ def plan_models(
         rate = next(
             (each for each in rates if groups(each)[model].table["cut_short"].mean() <= _MOST_CUT_SHORT), rates[-1]
         )
+        if groups(rate)[model].table["tone"].nunique() < 2:
+            raise InputError(
+                f"Model {model!r} has fewer than two tones to be measured against. Check `language` and `tier`."
+            )
         for name, seed in product(recipes, seeds):
             recipe = Ciwgan.of({**RECIPES[name], **settings, "sample_rate": rate})
             check_enough(len(groups(rate)[model].table), recipe, f"Model {model!r}")

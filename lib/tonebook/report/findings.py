@@ -67,31 +67,6 @@ def _numbers(records: Mapping[str, Results]) -> dict[str, str]:
     }
 
 
-_HEADLINES = """\
-- [Speech models encode tone](../notebooks/tone_encoding) that they never needed: {model} correct, against {contour} from F0.
-- [Fine-tuning](../notebooks/fine_tuning) with tone marks beats fine-tuning without, by {mandarin_marks}.
-- [A generator](../notebooks/ciwgan) finds the tones without labels if it attends to pitch: {ours} of its outputs agree, against {theirs}.
-- [The random forest](../notebooks/chokri_classifiers) is no special classifier of tones: it wins {forest} splits.
-- [Intonation](../notebooks/intonation_classes) is hardly predictable from text: {clean} correct, and {leaked} only if test data leaks.
-"""  # noqa: E501
-_NEW = """\
-- **The target alone changes how much tone a model keeps.** With the model, the audio and the batches held fixed, tone
-  marks raise the last layer's accuracy by {mandarin_marks} on Mandarin, and by {vietnamese_marks} on Vietnamese.
-- **Raw F0 is a weak baseline.** On Mandarin it scores {raw_f0}, where the majority class scores {majority}. The same F0,
-  normalised for each speaker, scores {contour}.
-- **Text gives little of a new syllable's tone away.** On THCHS-30's own transcripts BERT scores {bert}, and the majority
-  class {text_majority}.
-- **A leak is enough to explain the accuracy reported for intonation.** With n-grams fitted on training phrases alone, the
-  best of the paper's networks scores {clean} on German, where the largest class has {largest_class}. With test phrases let
-  in, it scores {leaked}. The paper does not say which it did.
-- **R² does not show that a generator has learnt tones.** Under the paper's objective, {high_r2} of our miniatures reach the
-  paper's 0.12. The best tone agreement among them is {high_r2_best}.
-- **A bias towards pitch does make it learn them.** On two women's voices that played no part in its design, our recipe has
-  a median tone agreement of {ours}. The paper's objective, with the same optimiser, has {theirs}.
-"""
-
-
-def computed(records: Mapping[str, Results]) -> dict[str, str]:
-    numbers = _numbers(records)
+def front_matter(records: Mapping[str, Results]) -> dict[str, str]:
     figure = f'<div class="tonebook">{page.figure_markup(front_figure(records), _CAPTION)}</div>'
-    return {"headlines": _HEADLINES.format(**numbers), "new_findings": _NEW.format(**numbers), "figure": figure}
+    return _numbers(records) | {"figure": figure}

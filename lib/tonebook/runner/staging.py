@@ -9,8 +9,8 @@ import nbformat
 
 from tonebook.corpus.manifest import datasets
 from tonebook.project import ROOT
-from tonebook.report import findings
 from tonebook.report import scorecard as shown
+from tonebook.report.findings import front_matter
 from tonebook.runner.chapters import chapter_names
 from tonebook.runner.execution import for_readers
 from tonebook.runner.notebook import RECORDED
@@ -42,7 +42,7 @@ def _stage_chapter(source: Path, chapter: str, out: Path, runs: Mapping[str, Res
 
 
 def stage(source: Path, chapters: Sequence[str], out: Path) -> None:
-    """Also writes `out/results/scorecard.csv`. A line `<!-- name -->` in a page stands for something computed."""
+    """Also writes `out/results/scorecard.csv`. `<!-- name -->` in a page stands for something computed."""
     for folder in ("book", "docs"):
         shutil.copytree(ROOT / folder, source / folder, copy_function=shutil.copyfile)
     for file in ("_config.yml", "_toc.yml"):
@@ -60,7 +60,7 @@ def stage(source: Path, chapters: Sequence[str], out: Path) -> None:
     for place in (out / "results", source / "book"):
         write_table(place / "scorecard.csv", card.drop(columns="anchor"))
     computed = {"credits": _credits(), "tally": shown.tally(card), "central": shown.central(card)}
-    computed |= {paper: shown.in_full(card, paper) for paper in PAPERS} | findings.computed(recorded)
+    computed |= {paper: shown.in_full(card, paper) for paper in PAPERS} | front_matter(recorded)
     for path in (source / "book").glob("*.md"):
         text = re.sub(r"<!-- (\w+) -->", lambda match: computed[match[1]], path.read_text(encoding="utf-8"))
         path.write_text(text, encoding="utf-8")

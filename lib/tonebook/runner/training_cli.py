@@ -57,7 +57,7 @@ def fine_tune(
 
     from tonebook.encoders.speech import speech_checkpoint
     from tonebook.runner.results import write_table
-    from tonebook.training import clips, fine_tuning, loop, reading, tuned
+    from tonebook.training import clips, fine_tuning, heard, loop, reading, tuned
 
     (model, corpus), pairs = split_pairs(words, "MODEL", "CORPUS")
     recipe = fine_tuning.FineTuning.of(_settings(pairs))
@@ -66,12 +66,14 @@ def fine_tune(
         fine_tuning.check_tunable(checkpoint := speech_checkpoint(model))
         speech, skipped = reading.load_clips(corpus, language=language, transcribed=True)
     held_out = set(clips.limited(speech, _HELD_OUT_SHARE * sum(clip.seconds for clip in speech), seed=seed))
-    heard = [clip for clip in speech if clip not in held_out]
-    result = fine_tuning.fine_tune(checkpoint, heard, recipe, tones=tones, seed=seed, folder=out)
+    trained_on = [clip for clip in speech if clip not in held_out]
+    result = fine_tuning.fine_tune(checkpoint, trained_on, recipe, tones=tones, seed=seed, folder=out)
     if loop.accelerator().is_main_process:
         rates = pd.Series(tuned.error_rates(result, [clip for clip in speech if clip in held_out])).dropna()
         write_table(out / "log.csv", result.log)
         write_table(out / "errors.csv", rates.to_frame().T)
         print(f"Trained on {len(result.clips)} utterances; {len(skipped) + result.too_fast} left out.")
         print(*(f"Held-out {name.replace('_', ' ')}: {rate:.1%}" for name, rate in rates.items()), sep="\n")
+        if heard.has_heard(checkpoint, corpus, list(held_out)):
+            print(f"Those utterances were held out of this run only: {model} had been trained on them before.")
         print(f"The model is at {tuned.export(result, out / 'model')}")

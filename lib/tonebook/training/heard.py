@@ -54,6 +54,11 @@ def heard_units(corpus: Corpus, checkpoint: Checkpoint) -> np.ndarray:
     return is_heard
 
 
+def has_heard(checkpoint: Checkpoint, corpus_name: str, clips: Sequence[Clip]) -> bool:
+    spans, datasets = heard_by(checkpoint)
+    return corpus_name in datasets or any(clip.audio_digest in spans for clip in clips)
+
+
 def refuse_heard(corpus: Corpus, tested: np.ndarray, checkpoint: Checkpoint) -> None:
     """`tested` holds positions in `corpus.syllables`."""
     if count := int(heard_units(corpus, checkpoint)[np.unique(tested)].sum()):
