@@ -166,3 +166,12 @@ run.save(tables, data={each.name: each.digest for each in heard}, models=[])
 record = run.recorded()
 page.say(record.describe())
 report.show_study(record.tables)
+
+# %% [markdown] tags=["recorded"]
+# Under the paper's objective the codes do come to differ in F0, often with an R² as high as the paper's. But they do
+# not become the tones, in any voice. With a Q that hears pitch they do, in every seed, and on the women at least as well
+# as on the man for whom the recipe was made.
+#
+# Two cautions. The outputs are caricatures: their diversity is far below that of natural speech, and agreement drops when the
+# code is left at its training value. And the discovery itself is made by the clustering, which the generator then learns to
+# pronounce. The baselines are small and briefly trained, so they say little about what the paper's network does at full size.

@@ -80,6 +80,12 @@ def show_targets(tables: Tables) -> None:
         f"Seed by seed it is {each}." if len(seeds) > 1 else "",
         _CONCLUSIONS[verdict(contrast)],
     )
+    parent = effects[effects["kind"] != TARGETS].groupby("layer")["before"].first()
+    if (frozen := tables["training"]["frozen_layers"].iloc[0]) > parent.idxmax():
+        page.say(
+            f"The trained layers are fed by layer {frozen}, where tone reads at {page.percent(parent[frozen])}, against "
+            f"{page.percent(parent.max())} in layer {parent.idxmax()}. They cannot restore what is lost below them."
+        )
 
 
 def show_pairs(tables: Tables, source: str = "given") -> None:
