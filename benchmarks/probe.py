@@ -44,8 +44,7 @@ def one_probe(rounds: int) -> None:
 
 
 def papers_tasks(syllables: pd.DataFrame) -> dict[str, Experiment]:
-    everything = np.ones(len(syllables), bool)
-    return battery(syllables, "cmn", testable=everything, protocol="published", repeats=1, seed=0).experiments
+    return battery(syllables, "cmn", protocol="published", repeats=1, seed=0).experiments
 
 
 def with_scikit_learn(features: Any, experiments: Mapping[str, Experiment]) -> dict[str, np.ndarray]:

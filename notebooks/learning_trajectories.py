@@ -26,6 +26,7 @@ pretraining: dict = {}  # Settings of both runs, such as {steps: 4000, layers: 6
 series: dict = {}  # Checkpoints to probe as they are, as {name: {step: folder or hub name@revision}}.
 series_training: dict = {}  # For each name in `series`, tonal or non-tonal.
 reference_models: dict = {"openai/whisper-tiny.en": "non-tonal", "openai/whisper-tiny": "tonal"}  # Finished models to test on the contrasts, each with its training.
+second_corpus: str = ""  # A name from `tonebook data list`, on which the same checkpoints are probed again.
 protocol: str = "nested"  # nested: repeated splits, with every choice made on inner folds. published: the paper's single split.
 encoding: str = "model"  # model: audio prepared as each model's processor says. published: as in the paper's code.
 repeats: int = 1  # How often the groups are dealt into five folds.
@@ -47,6 +48,7 @@ from tonebook.learning import scratch, trajectories
 from tonebook.probing.contrasts import battery
 from tonebook.report import corpora, page
 from tonebook.report import learning_trajectories as report
+from tonebook.runner.results import with_prefix
 from tonebook.training.pretraining import Pretraining
 
 given = trajectories.given_series(
@@ -129,10 +131,20 @@ tables |= study.contrasts(everything, reference_models)
 
 # %% tags=["remove-input"]
 report.show_contrasts(tables)
-run.save(
-    tables, data={speech.name: speech.digest} | scratch.digests(miniatures),
-    models=study.origins,
-)
+data = {speech.name: speech.digest} | scratch.digests(miniatures)
+if second_corpus:
+    second = tonebook.load_corpus(second_corpus)
+    its_tasks = battery(
+        second.syllables, second.language, protocol=protocol, repeats=repeats, seed=seed
+    )
+    its_study = trajectories.Study(second, its_tasks, encoding=encoding, seed=seed)
+    repeated = its_study.trajectories(everything) | overview.tables(second)
+    page.heading("The same checkpoints on a second corpus")
+    corpora.show_saved(repeated)
+    report.show_trajectories(repeated)
+    tables |= {f"second_{name}": table for name, table in repeated.items()}
+    data[second.name] = second.digest
+run.save(tables, data=data, models=study.origins)
 
 # %% [markdown]
 # ## What a miniature can and cannot show
@@ -163,3 +175,18 @@ run.save(
 record = run.recorded()
 page.say(record.describe())
 report.show_study(record.tables)
+
+# %% [markdown] tags=["recorded"]
+# Both miniatures gain on tone, but in noisy connected speech the gains are small, and the English one's is only just
+# clear of zero. Neither shows which of tones and consonants comes first. No pair of models shows the listeners' pattern on
+# the tone pairs.
+#
+# ### The same checkpoints on isolated syllables
+#
+# Here tones are fully articulated, by a speaker whom neither model heard. We added this corpus after seeing the result
+# above, and changed nothing else.
+
+# %% tags=["remove-input", "recorded"]
+isolated = with_prefix(record.tables, "second_")
+corpora.show_saved(isolated)
+report.show_trajectories(isolated)

@@ -28,6 +28,7 @@ open:
     corpus: common-voice-zh
     other_corpus: librispeech-sample
     pretraining: *miniature
+    second_corpus: audio-cmn
     reference_models:
       facebook/wav2vec2-base-960h: non-tonal
       openai/whisper-tiny.en: non-tonal

@@ -51,13 +51,19 @@ def _experiment(task: Task, testable: np.ndarray, protocol: str, repeats: int, s
 
 
 def battery(
-    syllables: pd.DataFrame, language: str | None, *, testable: np.ndarray, protocol: str, repeats: int, seed: int
+    syllables: pd.DataFrame,
+    language: str | None,
+    *,
+    protocol: str,
+    repeats: int,
+    seed: int,
+    testable: np.ndarray | None = None,
 ) -> Battery:
     """Each task has its own splits: by toneless syllable for tones, by rime for consonants.
 
-    Only rows marked in `testable` are tested. A task that the corpus is too small for is listed with the reason.
+    `testable` limits the test rows. A task that the corpus is too small for is listed with the reason.
     """
-    tones = tone_task(syllables, language)
+    tones, testable = tone_task(syllables, language), np.ones(len(syllables), bool) if testable is None else testable
     experiments = {TONE: _experiment(tones, testable, protocol, repeats, seed)}
     wanted: dict[str, tuple[str, str, tuple[str, ...]]] = {}
     if {"onset", "rime"} <= set(syllables):

@@ -83,7 +83,8 @@ def show_targets(tables: Tables) -> None:
     parent = effects[effects["kind"] != TARGETS].groupby("layer")["before"].first()
     if (frozen := tables["training"]["frozen_layers"].iloc[0]) > parent.idxmax():
         page.say(
-            f"The trained layers are fed by layer {frozen}, where tone reads at {page.percent(parent[frozen])}, against "
+            f"The trained layers are fed by layer {frozen}, where tone reads at {page.percent(parent[frozen])}, "
+            "against "
             f"{page.percent(parent.max())} in layer {parent.idxmax()}. They cannot restore what is lost below them."
         )
 

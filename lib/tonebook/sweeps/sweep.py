@@ -35,7 +35,7 @@ def check(runs: Sequence[Planned], name: str) -> list[Needs]:
 def _corpora(needs: Needs) -> Iterator[dict[str, Any]]:
     if needs.chapter != "speech_primer":  # It reads recordings as they are.
         yield {"corpus": needs.values["corpus"], "reading": needs.reading}
-    if second := needs.values.get("second_corpus"):
+    if (second := needs.values.get("second_corpus")) and needs.chapter != "learning_trajectories":
         yield {
             "corpus": second,
             "reading": {k: v for k, v in needs.reading.items() if k in ("sandhi", "vietnamese_tones")},
