@@ -30,7 +30,7 @@ encoding: str = "model"  # For `pairs`. model: audio prepared as each model's pr
 repeats: int = 3  # For `pairs`: how often the syllable types are dealt into five folds.
 other_corpus: str = ""  # Transcribed speech in another language. If given, a miniature is pre-trained and fine-tuned on each language.
 pretraining: dict = {}  # The miniatures' pre-training settings.
-miniature_fine_tuning: dict = {"steps": 1500, "batch": 8, "learning_rate": 0.002, "dropout": 0.1}  # The miniatures' fine-tuning settings.
+miniature_fine_tuning: dict = {"steps": 1200, "batch": 4, "learning_rate": 0.002}  # The miniatures' fine-tuning settings.
 second_corpus: str = ""  # A name from `tonebook data list`, on which `model` and `pairs` are tested again.
 tier: list = []  # The TextGrid tier of the syllables, or alternatives where files differ.
 pattern: str = ""  # Fields in the file names, such as {speaker}_{label}.
@@ -177,6 +177,11 @@ report.show_study(record.tables)
 report.show_study(with_prefix(record.tables, "second_"))
 
 # %% [markdown] tags=["recorded"]
+# In neither language do tone marks make a clear difference. But look at the tone errors: the runs with marks learnt to spell,
+# and hardly learnt the tones. The layers that they could change receive little tone to work with. So this shows that a brief
+# fine-tuning of the top cannot bring tone back. It leaves open what a full one would keep, for which
+# `-p fine_tuning '{trained_layers: 12, steps: 10000}'` on a GPU is the test.
+#
 # ### The paper's contrast, in miniature
 #
 # The next chapter pre-trains two tiny models from scratch, one on Mandarin and one on English. Here each is
