@@ -189,3 +189,6 @@ report.show_study(with_prefix(record.tables, "second_"))
 
 # %% tags=["remove-input", "recorded"]
 report.show_miniatures(record.tables)
+
+# %% [markdown] tags=["recorded"]
+# Both are poor recognisers, and neither change is clear of zero. The English one leans the paper's way.

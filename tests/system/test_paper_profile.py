@@ -59,7 +59,7 @@ def lay_out_corpora(own):
         prompts.append(f"{path.stem} {' '.join(word for *_, word in relabelled).upper()}\n")
         for start, end, label in spans if int(recording[-2:]) <= 3 else ():
             write_audio(
-                own / f"tone-perfect/{label}_{'MV1' if is_man else 'FV1'}_MP3.mp3", audio.excerpt(samples, (start, end))
+                own / f"syllables/{label}_{'MV1' if is_man else 'FV1'}_MP3.mp3", audio.excerpt(samples, (start, end))
             )
     (vivos / "prompts.txt").write_text("".join(prompts), encoding="utf-8")
     (vivos / "genders.txt").write_text("VIVOSSPK01 f\nVIVOSSPK02 m\n")
@@ -91,7 +91,7 @@ def test_the_paper_profile_runs_from_start_to_end(cache, tmp_path, monkeypatch):
             "splits": 2,
             "text_model": "google-bert/bert-base-chinese",
         },
-        "ciwgan": {"corpus": "tone-perfect", "language": "cmn", "voices": "male", "train_steps": 5, "vectors": 10},
+        "ciwgan": {"corpus": "syllables", "language": "cmn", "voices": "male", "train_steps": 5, "vectors": 10},
     }
     for chapter in [*able[1:], *own]:
         words = [word for pair in own.get(chapter, {}).items() for word in ("-p", *pair)]
