@@ -106,7 +106,7 @@ report.play_codes(
 )
 
 # %% [markdown]
-# ## A measure that cannot be gamed
+# ## Measures that are harder to game
 #
 # The paper fits a smooth curve to each code's contours, and reports the share of the variance in F0 that the curves
 # explain: the adjusted R² of a generalised additive model. But four flat hums at four heights would score nearly 1.
@@ -168,10 +168,11 @@ page.say(record.describe())
 report.show_study(record.tables)
 
 # %% [markdown] tags=["recorded"]
-# Under the paper's objective the codes do come to differ in F0, often with an R² as high as the paper's. But they do
-# not become the tones, in any voice. With a Q that hears pitch they do, in every seed, and on the women at least as well
-# as on the man for whom the recipe was made.
+# Under the paper's objective the codes do come to differ in F0, often with an R² as high as the paper's. But in no voice
+# do they reliably become the tones. Under `pitch` they do, in every seed, and on the women at least as well as on the man
+# for whom the recipe was made. They do not appear in the children's order.
 #
-# Two cautions. The outputs are caricatures: their diversity is far below that of natural speech, and agreement drops when the
-# code is left at its training value. And the discovery itself is made by the clustering, which the generator then learns to
-# pronounce. The baselines are small and briefly trained, so they say little about what the paper's network does at full size.
+# Three cautions. The discovery is made by the clustering, which the generator then learns to pronounce; where plain k-means
+# already finds the tones, it does no better. The outputs are caricatures, far less diverse than speech, and the classifier
+# must name some tone for each: in the first seed for “woman” it accepts a level tone well below her own,
+# by its shape. And the baselines are small and briefly trained, so they say little about the paper's network at full size.

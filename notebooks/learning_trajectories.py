@@ -190,3 +190,7 @@ report.show_study(record.tables)
 isolated = with_prefix(record.tables, "second_")
 corpora.show_saved(isolated)
 report.show_trajectories(isolated)
+
+# %% [markdown] tags=["recorded"]
+# Both clearly beat their own step 0, and English audio does as much for Mandarin tone as Mandarin audio does. Tones level off
+# earlier than consonants in both, but the intervals allow for no difference.

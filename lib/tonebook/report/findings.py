@@ -12,8 +12,10 @@ from tonebook.runner.results import Results
 
 _MODEL = "facebook/wav2vec2-base-960h"
 _CAPTION = (
-    "Two of the findings. Left: Mandarin tone can be read from every layer of a model that only ever heard English. "
-    "Right: mean F0 of the four codes of a generator that was never given a tone label (first seed, one woman's voice)."
+    "Tone in a speech model and in a generator. Left: Mandarin tone can be read from the lower layers of a model "
+    "that only ever heard English. "
+    "Right: mean F0 of the four codes of a generator that was never given a tone label (first seed, two women's "
+    "voices)."
 )
 
 
@@ -23,11 +25,13 @@ def front_figure(records: Mapping[str, Results]) -> Figure:
     line_with_band(left, accuracy.query("features == @_MODEL"), x="layer", y="accuracy", color=PALETTE[6], marker="o")
     for name, dashes in (("normalised F0", "--"), ("majority class", ":")):
         left.axhline(level := accuracy.query("features == @name")["accuracy"].item(), color=GREY, lw=1, ls=dashes)
-        left.annotate(name, (6, level), (0, 2), textcoords="offset points", ha="center", color=GREY)
+        left.annotate(
+            name, (3.7, level), (0, -11 if dashes == "--" else 3), textcoords="offset points", ha="center", color=GREY
+        )
     left.set(title="An English wav2vec2, probed for tone", xlabel="Layer", ylabel="Accuracy")
     in_percent(left.yaxis)
     draw_contours(
-        right, gan["contours"].query("model == 'woman' and recipe == 'pitch' and seed == 0"), looks("1234"), by="code"
+        right, gan["contours"].query("model == 'female' and recipe == 'pitch' and seed == 0"), looks("1234"), by="code"
     )
     right.set(title="A ciwGAN that listens to pitch", xlabel="Voiced span (%)", ylabel="F0 (Hz)")
     right.legend(loc="center left", bbox_to_anchor=(1, 0.5))
@@ -46,7 +50,7 @@ def _numbers(records: Mapping[str, Results]) -> dict[str, str]:
     wins: pd.Series = tables["chokri_classifiers"]["resplits"].groupby("classifier")["win"].sum()
     gans, network = tables["ciwgan"]["models"], "classifier == 'network' and feature_pool == 'POS and length{}'"
     high = gans.query("recipe != 'pitch' and adjusted_r2 >= 0.12")
-    women = "model in ['woman', 'Wang Chen'] and recipe == '{}'"
+    women = "model == 'female' and recipe == '{}'"
     return {
         "model": one("tone_encoding", "best_layers", f"features == '{_MODEL}'"),
         "contour": one("tone_encoding", "best_layers", "features == 'normalised F0'"),

@@ -18,7 +18,7 @@ def _judged(claim: Claim, results: Results | None) -> tuple[str, str, str, str]:
     tables = with_prefix(results.tables, claim.prefix) if results else {}
     found: Finding | None = claim.rule(tables) if tables else None
     if not (found and results):
-        return "", f"It would take: {claim.would_test}", UNTESTED, ""
+        return "", f"It would take: {claim.would_test if results else 'A build with this chapter.'}", UNTESTED, ""
     corpora = [tables["corpus"]["corpus"].item(), *results.provenance["parameters"].get("more_corpora", ())]
     is_own = all(name in _PAPERS_OWN for name in corpora)
     basis = "miniature" if found.is_miniature else "the paper's corpus" if is_own else "stand-in"
