@@ -13,8 +13,12 @@ parse:
   myst_enable_extensions: [colon_fence, deflist]
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc]
   config:
+    # Jupyter Book's own list has Thebe, whose script throws an error on every page.
+    extensions:
+      [jupyter_book, myst_nb, sphinx.ext.autodoc, sphinx_book_theme, sphinx_copybutton, sphinx_external_toc,
+       sphinx_comments, sphinx_design, sphinx_togglebutton, sphinxcontrib.bibtex]
+    html_show_search_summary: false # A page opened from disk may not fetch others.
     html_static_path: [book/_static]
     html_css_files: [tonebook.css]
     html_theme_options:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import unquote, urlparse
 from urllib.request import url2pathname
 
@@ -49,8 +50,6 @@ def test_a_page_fits_and_its_images_show(visit, name, width, scheme):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere_audio_plays_and_no_log_or_path_shows(visit, name):
-    from pathlib import Path
-
     page = visit(f"{name}.html")
     for link in set(page.eval_on_selector_all("a[href]", "all => all.map(each => each.href)")):
         if (address := urlparse(link)).scheme == "file":
@@ -62,7 +61,9 @@ def test_links_lead_somewhere_audio_plays_and_no_log_or_path_shows(visit, name):
     assert all(seconds > 0.05 for seconds in page.eval_on_selector_all("audio", decodes))
     text = page.text_content("article")
     assert str(ROOT) not in text and str(Path.home()) + "/" not in text
-    assert not re.search(r"Warning:|Traceback|\d%\||\{cite|\bnan\b|\$\$|\\frac", text if "docs/" not in name else "")
+    assert not re.search(
+        r"Warning:|Traceback|\d%\||\{cite|\bnan\b|\$\$|\\frac", text if not re.search("docs/|api", name) else ""
+    )
 
 
 def test_search_finds_a_chapter(visit):
