@@ -52,3 +52,7 @@ def test_the_four_tones_have_their_shapes():
     one, two, three, four = (semitones(melodies.with_tone(syllable, tone).voiced[1]) for tone in "1234")
     assert np.ptp(one[2:-2]) < 1 and two[-3] > two[2] + 3 and four[-3] < four[2] - 6
     assert three.min() < min(three[2], three[-3]) - 1
+
+
+def test_a_resynthesis_is_the_same_every_time(clip):
+    assert np.array_equal(*(melodies.with_tone(clip, "1").samples for _ in range(2)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import parselmouth
-from parselmouth.praat import call
+from parselmouth.praat import call, run
 
 from tonebook.acoustics.pitch import STEP, PitchRange
 from tonebook.corpus.audio import RATE
@@ -21,4 +21,6 @@ def with_pitch(samples: np.ndarray, targets: Targets, pitch_range: PitchRange, *
         for time, value in points:
             call(tier, "Add point", float(time), float(value))
         call([manipulation, tier], f"Replace {kind.lower()} tier")
+    # Praat stretches voiceless parts in pieces of random length.
+    run("random_initializeWithSeedUnsafelyButPredictably (0)")
     return call(manipulation, "Get resynthesis (overlap-add)").values[0].astype(np.float32)
