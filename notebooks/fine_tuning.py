@@ -178,8 +178,8 @@ report.show_study(with_prefix(record.tables, "second_"))
 
 # %% [markdown] tags=["recorded"]
 # In neither language do tone marks make a clear difference. But look at the tone errors: the runs with marks learnt to spell,
-# and hardly learnt the tones. The layers that they could change receive little tone to work with. So this shows that a brief
-# fine-tuning of the top cannot bring tone back. It leaves open what a full one would keep, for which
+# and hardly learnt the tones. The layers that they could change receive little tone to work with. So all this shows is that a brief
+# fine-tuning of the top did not bring tone back. It leaves open what a full one would keep, for which
 # `-p fine_tuning '{trained_layers: 12, steps: 10000}'` on a GPU is the test.
 #
 # ### The paper's contrast, in miniature
