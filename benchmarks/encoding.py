@@ -106,7 +106,7 @@ def _race_encoding(title: str, corpus: tonebook.Corpus, rounds: int) -> None:
         norm = partial(np.linalg.norm, axis=(0, 2))
         errors = [(norm(reference[u.rows] - found[u.rows]) / norm(reference[u.rows])).max() for u in utterances(corpus)]
         print(f"  largest relative error in a layer of an utterance: {max(errors):.1e}")
-        return max(errors) < (2e-3 if torch.cuda.is_available() else 1e-4)
+        return max(errors) < 1e-4
 
     rivals = {"stock transformers": partial(_cold, stock, corpus), "tonebook.encode": partial(_cold, ours, corpus)}
     audio_seconds = corpus.recordings["duration"].sum()
