@@ -1,45 +1,31 @@
 """A ciwGAN update against the same networks on plain `Conv1d` and `ConvTranspose1d`, in eager mode."""
 
+import runpy
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
-from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
-import torch
 from timing import race
-from torch.nn import functional
 
-from tonebook.ciwgan import networks
 from tonebook.ciwgan.training import Ciwgan, Contest, Speech
 from tonebook.training.loop import Step, reseed
+from tonebook.training.memory import reused_memory
 
 SIZES = {"miniature": (Ciwgan(), 60), "paper's size": (Ciwgan(channels=(1024, 512, 256, 128, 64), batch=64), 1)}
-
-
-def _plain_generator(self: networks.Generator, inputs: torch.Tensor) -> torch.Tensor:
-    signal = self.dense(inputs).view(len(inputs), networks.FIRST_LENGTH, -1).mT.contiguous()
-    for layer in self.convolutions:
-        signal = layer(signal.relu())
-    return signal.tanh()[:, 0]
-
-
-def _plain_critic(self: networks.Critic, waveforms: torch.Tensor) -> torch.Tensor:
-    signal = waveforms[:, None]
-    for layer, following in pairwise([*self.convolutions, None]):
-        signal = functional.leaky_relu(layer(signal), networks.SLOPE)
-        if following and (shift := int(torch.randint(-2, 3, ()))):
-            signal = functional.pad(signal, (-shift, 0) if shift < 0 else (0, shift), mode="reflect")
-            signal = signal[..., :shift] if shift < 0 else signal[..., shift:]
-    return self.dense(signal.mT.flatten(1))
+_UNTIL_EXIT = ExitStack()
 
 
 def _updates(size: str, is_plain: bool) -> Callable[[], list[float]]:
     if is_plain:
-        networks.Generator.forward, networks.Critic.forward = _plain_generator, _plain_critic
+        runpy.run_path(str(Path(__file__).parents[1] / "tests" / "plain_gan.py"))["use_plain_networks"]()
     recipe, count = SIZES[size]
     waveforms = np.random.default_rng(0).uniform(-1, 1, (128, recipe.samples)).astype(np.float32)
     reseed(0)
     contest = Contest(Speech(waveforms, np.zeros(128), ""), recipe, 0)
+    _UNTIL_EXIT.enter_context(reused_memory())  # It speeds up both sides, so both have it.
+    contest.update(Step(0, 0))  # Off the clock: the first update claims the memory and chooses the kernels.
     return lambda: [contest.update(Step(number, 0))["distance"] for number in range(1, count + 1)]
 
 

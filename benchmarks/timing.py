@@ -27,7 +27,7 @@ def _measure(rival: Rival) -> tuple[Any, float, int]:
     work, peaks, done = rival(), [0], threading.Event()
 
     def watch() -> None:
-        while not done.wait(0.1):
+        while not done.wait(0.25):
             peaks.append(_resident())
 
     threading.Thread(target=watch, daemon=True).start()

@@ -1,12 +1,16 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
+from plain_gan import use_plain_networks
 from safetensors.torch import load_file
 
 from support import voice
 from tonebook import InputError
-from tonebook.ciwgan import library, networks, polyphase
+from tonebook.ciwgan import library, networks, passes, winograd
 from tonebook.ciwgan.pitch_classes import PitchClasses
+from tonebook.ciwgan.polyphase import Polyphase
 from tonebook.ciwgan.soft_pitch import SoftPitch
 from tonebook.ciwgan.training import RECIPES, Ciwgan, Contest, Speech, train_ciwgan
 from tonebook.training import loop
@@ -28,34 +32,55 @@ def test_the_papers_generator_has_its_size():
     assert networks.samples_of([1024, 512, 256, 128, 64]) == 16_384
 
 
+@pytest.mark.parametrize("form", [Polyphase, winograd.Winograd])
+@pytest.mark.parametrize(("clips", "steps"), [(1, 16), (5, 64), (3, 8192)])
+def test_a_layer_and_its_gradients_are_those_of_conv1d(form, clips, steps):
+    if form is winograd.Winograd and not winograd.suits(torch.ones(64, 64, 25)):
+        pytest.skip("needs an x86 processor")
+    torch.manual_seed(0)
+    fast, slow, stock = (
+        torch.randn(clips, steps, 6),
+        torch.randn(clips, steps // 4, 10),
+        torch.nn.Conv1d(6, 10, 25, 4, 11),
+    )
+    output = stock(fast.requires_grad_().mT).mT
+    expected = [output, *torch.autograd.grad(output, [fast, stock.weight], slow)]
+    with torch.no_grad():
+        layer = form(stock.weight)
+        found = [layer.down(fast, stock.bias), layer.up(slow), layer.weight_gradient(fast, slow)]
+    for ours, theirs in zip(found, expected, strict=True):
+        assert (ours - theirs).norm() < 1e-5 * theirs.norm()
+
+
 @pytest.mark.parametrize("recipe", ["paper", "pitch"])
-def test_losses_and_gradients_are_those_of_plain_convolutions(recipe, monkeypatch):
+@pytest.mark.parametrize("channels", [(8, 6, 4), (66, 64, 4)])
+def test_losses_and_gradients_are_those_of_plain_convolutions(recipe, channels, monkeypatch):
     sounds, speakers, _ = planted()
-    settings = Ciwgan.of(RECIPES[recipe] | {"channels": (8, 6, 4), "batch": 5})
+    torch.manual_seed(0)
+    settings = Ciwgan.of(RECIPES[recipe] | {"channels": channels, "batch": 3})
     contest = Contest(Speech(sounds[:, ::2].copy(), speakers, ""), settings, 0)
     for parameter in contest.parameters():
-        parameter.data += 0.05 * torch.randn_like(parameter)
+        parameter.data += 0.02 * torch.randn_like(parameter)
+    losses = {contest._critic_loss: contest.critic, contest._generator_loss: contest.generator}
+    losses |= {contest._q_loss: contest.q} if recipe == "paper" else {}
 
     def gradients():
         found = []
-        for loss, network in ((contest._critic_loss, contest.critic), (contest._generator_loss, contest.generator)):
-            torch.manual_seed(1)
-            found += [value := loss()["loss"], *torch.autograd.grad(value, list(network.parameters()))]
+        for seed, (loss, network) in product(range(8), losses.items()):  # Enough seeds for every shift.
+            torch.manual_seed(seed)
+            measures = loss()
+            found += [*measures.values(), *torch.autograd.grad(measures["loss"] / 2, list(network.parameters()))]
         return found
 
-    tuned, plain = gradients(), torch.nn.functional
-    monkeypatch.setattr(polyphase, "down", lambda x, weight, bias: plain.conv1d(x.mT, weight, bias, 4, 11).mT)
-    monkeypatch.setattr(
-        polyphase, "up", lambda x, weight, bias: plain.conv_transpose1d(x.mT, weight, bias, 4, 11, 1).mT
-    )
-    monkeypatch.setattr(polyphase, "leaky", plain.leaky_relu)
+    tuned = gradients()
+    use_plain_networks(monkeypatch.setattr)
     torch.testing.assert_close(tuned, gradients(), atol=1e-4, rtol=1e-3)
 
 
-def test_phase_shuffle_shifts_by_up_to_two_and_reflects():
-    torch.manual_seed(0)
-    seen = {tuple(networks.phase_shuffle(torch.arange(6)[None, :, None]).flatten().tolist()) for _ in range(99)}
-    assert seen == {tuple(np.pad(np.arange(6), 2, mode="reflect")[start : start + 6]) for start in range(5)}
+@pytest.mark.parametrize("shift", range(-2, 3))
+def test_phase_shuffle_shifts_and_reflects(shift):
+    moved = passes.shuffled(torch.arange(6)[None, :, None], [(slice(None), shift)])
+    assert moved.flatten().tolist() == np.pad(np.arange(6), 2, mode="reflect")[2 + shift : 8 + shift].tolist()
 
 
 def test_soft_pitch_finds_a_known_contour_whatever_the_gain():

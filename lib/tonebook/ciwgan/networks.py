@@ -6,13 +6,12 @@ from itertools import pairwise
 import torch
 from torch import nn
 
-from tonebook.ciwgan import polyphase
+from tonebook.ciwgan.passes import CriticFeatures, CriticPass, KnownGradients, TransposedConvolution
 from tonebook.ciwgan.polyphase import KERNEL, PADDING, STRIDE
 
 LATENT = 100  # The codes, then noise.
 FIRST_LENGTH = 16
-SLOPE = 0.2
-_SHUFFLE_RADIUS = 2
+PENALTY_WEIGHT = 10.0
 
 
 def samples_of(channels: Sequence[int]) -> int:
@@ -27,15 +26,6 @@ def _initialise(network: nn.Module) -> None:
 def latent(codes: torch.Tensor, noise: torch.Tensor, value: float = 1.0) -> torch.Tensor:
     """The generator's input: `value` at each clip's code number, zero at the other codes, then the noise."""
     return torch.cat([value * nn.functional.one_hot(codes, LATENT - noise.shape[1]), noise], dim=1)
-
-
-def phase_shuffle(signal: torch.Tensor) -> torch.Tensor:
-    """Shift [clip, time, channel] by a few steps, reflecting at the ends, so that the critic cannot use phase."""
-    last = signal.shape[1] - 1
-    shift = int(torch.randint(-_SHUFFLE_RADIUS, _SHUFFLE_RADIUS + 1, ()))
-    if shift > 0:
-        return torch.cat([signal[:, shift:], signal[:, last - shift : last].flip(1)], dim=1)
-    return torch.cat([signal[:, 1 : 1 - shift].flip(1), signal[:, :shift]], dim=1) if shift else signal
 
 
 class Generator(nn.Module):
@@ -53,7 +43,7 @@ class Generator(nn.Module):
         """Each convolution's output, [clip, time, channel]. The last is the waveform."""
         signal, outputs = self.dense(inputs).view(len(inputs), FIRST_LENGTH, -1).relu(), []
         for layer in self.convolutions:
-            signal = polyphase.up(signal, layer.weight, layer.bias)  # type: ignore[arg-type]
+            signal = TransposedConvolution.apply(signal, layer.weight, layer.bias)
             outputs.append(signal := signal.tanh() if layer is self.convolutions[-1] else signal.relu())
         return outputs
 
@@ -73,9 +63,27 @@ class Critic(nn.Module):
         _initialise(self)
 
     def forward(self, waveforms: torch.Tensor) -> torch.Tensor:
-        signal = waveforms[..., None]
-        for layer in self.convolutions:
-            signal = polyphase.leaky(polyphase.down(signal, layer.weight, layer.bias), SLOPE)  # type: ignore[arg-type]
-            if layer is not self.convolutions[-1]:
-                signal = phase_shuffle(signal)
-        return self.dense(signal.flatten(1))
+        return self.dense(CriticFeatures.apply(waveforms, *self.convolutions.parameters()))
+
+    def wasserstein(
+        self, real: torch.Tensor, fake: torch.Tensor, between: torch.Tensor, counted: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The loss with its gradient penalty at `between` (Gulrajani et al., 2017), and the distance.
+
+        A clip's score is the sum of the outputs that `counted` [clip, output] marks with 1.
+        """
+        size = len(real)
+        penalised, scored = slice(size), slice(size, None)
+        with torch.no_grad():
+            waveforms = torch.cat([between, real, fake])
+            made = CriticPass(waveforms, list(self.convolutions.parameters()), [penalised, scored])
+            of_outputs = torch.cat([counted, -counted / size, counted / size])
+            distance = -(of_outputs[scored] * self.dense(made.features[scored])).sum()
+            made.back(of_outputs @ self.dense.weight)
+            slope = made.of_waveforms(penalised)
+            excess = slope.norm(dim=1, keepdim=True) - 1
+            made.follow(penalised, 2 * PENALTY_WEIGHT / size * excess * nn.functional.normalize(slope))
+            # The last bias adds the same to real and fake.
+            gradients = [*made.of_parameters(scored), of_outputs.T @ made.features, torch.zeros_like(self.dense.bias)]
+            loss = PENALTY_WEIGHT * excess.square().mean() - distance
+        return KnownGradients.apply(loss, gradients, *self.parameters()), distance

@@ -16,12 +16,12 @@ from tonebook.ciwgan.networks import LATENT, Critic, Generator, latent, samples_
 from tonebook.ciwgan.pitch_classes import PitchClasses
 from tonebook.errors import InputError
 from tonebook.training.loop import Measures, Step, accelerator, reseed, train
+from tonebook.training.memory import reused_memory
 from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.state import Learner, write_tensors
 
-_PENALTY_WEIGHT = 10.0
 _BETAS = (0.5, 0.9)
-_SOURCES = ("networks", "polyphase", "soft_pitch", "pitch_classes", "training")
+_SOURCES = ("networks", "passes", "polyphase", "winograd", "soft_pitch", "pitch_classes", "training")
 
 Weights = dict[str, torch.Tensor]
 
@@ -100,9 +100,10 @@ class Contest(nn.Module):
         noise = 2 * torch.rand(len(codes), LATENT - self.recipe.codes, device=self._device) - 1
         return self.generator(latent(codes, noise))
 
-    def _score(self, waveforms: torch.Tensor, codes: torch.Tensor) -> torch.Tensor:
-        scores = self.critic(waveforms)
-        return scores[:, -1] + scores.gather(1, codes[:, None])[:, 0] if self._hears_pitch else scores[:, 0]
+    def _counted(self, codes: torch.Tensor) -> torch.Tensor:
+        """[clip, output]: 1 for each of the critic's outputs that a clip's score includes."""
+        always = torch.ones(len(codes), 1, device=self._device)
+        return torch.cat([nn.functional.one_hot(codes, self.recipe.codes), always], 1) if self._hears_pitch else always
 
     def _critic_loss(self) -> Measures:
         chosen = torch.randint(len(self._real), (self.recipe.batch,))
@@ -110,15 +111,13 @@ class Contest(nn.Module):
         codes = self.q.of_real[chosen].to(self._device) if self._hears_pitch else self._codes()
         with torch.no_grad():
             fake = self._generate(codes)
-        between = torch.lerp(real, fake, torch.rand(len(real), 1, device=self._device)).requires_grad_()
-        (slope,) = torch.autograd.grad(self._score(between, codes).sum(), between, create_graph=True)
-        of_real, of_fake = self._score(torch.cat([real, fake]), codes.repeat(2)).view(2, -1).mean(1)
-        penalty = (slope.norm(dim=1) - 1).square().mean()
-        return {"loss": of_fake - of_real + _PENALTY_WEIGHT * penalty, "distance": of_real - of_fake}
+        between = torch.lerp(real, fake, torch.rand(len(real), 1, device=self._device))
+        loss, distance = self.critic.wasserstein(real, fake, between, self._counted(codes))
+        return {"loss": loss, "distance": distance}
 
     def _generator_loss(self) -> Measures:
         fake = self._generate(codes := self._codes())
-        loss = -self._score(fake, codes).mean()
+        loss = -(self.critic(fake) * self._counted(codes)).sum(1).mean()
         if not self._hears_pitch:
             return {"loss": loss}
         q_loss = nn.functional.cross_entropy(self.q(fake), codes)
@@ -172,9 +171,10 @@ def train_ciwgan(
         halved = {name: value.half() for name, value in contest.averaged.state_dict().items()}
         write_tensors(paths[update], halved, {"recipe": recipe.model_dump_json()})
 
-    log = train(
-        Learner(contest, contest.optimisers), contest.update, steps=recipe.updates, seed=seed, folder=folder,
-        identity=identity, name=name, keep=keep, keep_at=paths,
-    )  # fmt: skip
+    with reused_memory():
+        log = train(
+            Learner(contest, contest.optimisers), contest.update, steps=recipe.updates, seed=seed, folder=folder,
+            identity=identity, name=name, keep=keep, keep_at=paths,
+        )  # fmt: skip
     generators = {update * recipe.critic_updates: load_file(path) for update, path in paths.items()}
     return Trained(generators, log.assign(step=log["step"] * recipe.critic_updates))
