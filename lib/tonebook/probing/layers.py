@@ -1,12 +1,16 @@
 """Probe every layer of a set of features, reading each layer once."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from tonebook.probing.moments import Moments
+from tonebook.probing.cells import Partition, Plan
+from tonebook.probing.moments import LinearModels, Moments, most_cells
 from tonebook.probing.ridge import ALPHAS
 from tonebook.probing.splits import Repeat, Split
 from tonebook.probing.task import Task
@@ -32,36 +36,83 @@ class Predictions(NamedTuple):
     validation: np.ndarray  # [layer, split]: accuracy on the inner folds.
 
 
-def _probe_repeat(
-    features: np.ndarray, classes: np.ndarray, repeat: Repeat, alphas: Sequence[float]
-) -> list[tuple[np.ndarray, float]]:
-    # Leaving out folds 1 and 2 serves both split 1 and split 2, so equal training sets are fitted once.
-    sets = {part.train.tobytes(): part.train for split in repeat for part in (split, *split.inner)}
-    numbers = {key: number for number, key in enumerate(sets)}
-    moments = Moments(features, classes, list(sets.values()))
-    inner = sorted({numbers[fold.train.tobytes()] for split in repeat for fold in split.inner})
-    fitted = dict(
-        zip(inner, list(side_by_side(partial(moments.fit, alphas=alphas, standardise=True), inner)), strict=True)
-    )
+class _Trial:
+    """One repeat of one experiment, on a layer's rows."""
 
-    def accuracies(fold: Split) -> np.ndarray:
-        guesses = fitted[numbers[fold.train.tobytes()]].predict(features, fold.test)
-        return (guesses == classes[fold.test, None]).mean(axis=0)
+    def __init__(self, key: str, task: Task, repeat: Repeat, rows: np.ndarray) -> None:
+        self.key, self.task, self.repeat, self.places = key, task, repeat, rows.searchsorted(task.units.index)
+        # Leaving out folds 1 and 2 serves both split 1 and split 2, so equal training sets are fitted once.
+        numbers: dict[bytes, int] = {}
+        sets = [[part.train for part in (split, *split.inner)] for split in repeat]
+        self._sets = [[numbers.setdefault(each.tobytes(), len(numbers)) for each in parts] for parts in sets]
+        distinct = dict(zip(chain(*self._sets), chain(*sets), strict=True))
+        self.partition = Partition([self.places[each] for each in distinct.values()], len(rows))
 
-    def test(split: Split) -> tuple[np.ndarray, float]:
-        scores = np.mean([accuracies(fold) for fold in split.inner], axis=0)
-        final = moments.fit(numbers[split.train.tobytes()], [alphas[scores.argmax()]], standardise=True)
-        return final.predict(features, split.test)[:, 0], scores.max()
+    def run(
+        self, values: np.ndarray, classes: np.ndarray, fit: Callable[..., LinearModels], alphas: Sequence[float]
+    ) -> list[tuple[np.ndarray, float]]:
+        """For each split, its test rows' predicted classes and its validation accuracy."""
+        inner = sorted({number for _, *folds in self._sets for number in folds})
+        fitted = dict(zip(inner, list(side_by_side(partial(fit, alphas=alphas), inner)), strict=True))
 
-    return list(side_by_side(test, repeat))
+        def accuracies(job: tuple[Split, int]) -> np.ndarray:
+            held_out = self.places[job[0].test]
+            return (fitted[job[1]].predict(values, held_out) == classes[held_out, None]).mean(axis=0)
+
+        def test(job: tuple[Split, int, np.ndarray]) -> tuple[np.ndarray, float]:
+            split, number, scores = job
+            return fit(number, [alphas[int(scores.argmax())]]).predict(values, self.places[split.test])[
+                :, 0
+            ], scores.max()
+
+        pairs = list(zip(self.repeat, self._sets, strict=True))
+        folds = [job for split, (_, *numbers) in pairs for job in zip(split.inner, numbers, strict=True)]
+        found = iter(list(side_by_side(accuracies, folds)))
+        jobs = [(split, numbers[0], np.mean([next(found) for _ in split.inner], axis=0)) for split, numbers in pairs]
+        return list(side_by_side(test, jobs))
 
 
-def _probe_layer(
-    values: np.ndarray, experiment: Experiment, classes: np.ndarray, alphas: Sequence[float]
-) -> Predictions:
-    results = [each for repeat in experiment.design for each in _probe_repeat(values, classes, repeat, alphas)]
-    predicted = np.concatenate([guesses for guesses, _ in results]).astype(np.uint8)
-    return Predictions(predicted, np.array([score for _, score in results]))
+class _Family:
+    """Trials that agree on each row's label, such as those of tones and of tone pairs, and so share their sums."""
+
+    def __init__(self, trials: list[_Trial], rows: int) -> None:
+        self._trials, self._plan = trials, Plan([trial.partition for trial in trials])
+        labels = pd.Index(sorted({label for trial in trials for label in trial.task.labels}))
+        self._classes, self._own_classes = np.zeros(rows, int), []
+        for trial in trials:
+            self._classes[trial.places] = labels.get_indexer(trial.task.labels)[trial.task.classes]
+            # A label that a task lacks scores -1 on every row, which never wins.
+            self._own_classes.append(pd.Index(trial.task.labels).get_indexer(labels).astype(np.uint8))
+
+    def probe(self, values: np.ndarray, alphas: Sequence[float]) -> Iterator[tuple[str, np.ndarray, float]]:
+        moments = Moments(values, self._classes, self._plan)
+        for number, (trial, own) in enumerate(zip(self._trials, self._own_classes, strict=True)):
+            fit = partial(moments.fit, number, standardise=True)
+            for guesses, score in trial.run(values, self._classes, fit, alphas):
+                yield trial.key, own[guesses], score
+
+
+def _agree(first: Task, second: Task) -> bool:
+    ours, theirs = first.units[first.target].align(second.units[second.target], join="inner")
+    return first.target == second.target and ours.equals(theirs)
+
+
+def _families(experiments: Mapping[str, Experiment], rows: np.ndarray, width: int) -> Iterator[_Family]:
+    """Each experiment's repeats come in order, and each family's sums fit in memory."""
+    kin: list[dict[str, Experiment]] = []
+    for key, experiment in experiments.items():
+        alike = (each for each in kin if all(_agree(experiment.task, other.task) for other in each.values()))
+        if (found := next(alike, None)) is None:
+            kin.append(found := {})
+        found[key] = experiment
+    for related in kin:
+        trials: list[_Trial] = []
+        for trial in (_Trial(key, each.task, repeat, rows) for key, each in related.items() for repeat in each.design):
+            if trials and sum(each.partition.cells for each in (*trials, trial)) > most_cells(width):
+                yield _Family(trials, len(rows))
+                trials = []
+            trials.append(trial)
+        yield _Family(trials, len(rows))
 
 
 def probe_each(
@@ -69,16 +120,19 @@ def probe_each(
 ) -> dict[str, Predictions]:
     """Ridge probes on standardised features [unit, layer, dimension]; the penalty is chosen on inner folds."""
     rows = np.unique(np.concatenate([each.task.units.index for each in experiments.values()]))
-    tasks = {key: (rows.searchsorted(each.task.units.index), each.task.classes) for key, each in experiments.items()}
-    layers: dict[str, list[Predictions]] = {key: [] for key in experiments}
-    for layer in progress(range(features.shape[1]), f"Probing {name}", unit=" layers"):
+    families, layers = list(_families(experiments, rows, features.shape[2])), features.shape[1]
+    classes, scores = defaultdict(list), defaultdict(list)
+    for layer in progress(range(layers), f"Probing {name}", unit=" layers"):
         values = features[rows, layer]
-        for key, (places, classes) in tasks.items():
-            layers[key].append(
-                _probe_layer(values if len(places) == len(rows) else values[places], experiments[key], classes, alphas)
-            )
+        for family in families:
+            for key, guesses, score in family.probe(values, alphas):
+                classes[key].append(guesses)
+                scores[key].append(score)
         del values  # Or two layers would be in memory while the next is read.
-    return {key: Predictions(*map(np.array, zip(*found, strict=True))) for key, found in layers.items()}
+    return {
+        key: Predictions(np.concatenate(classes[key]).reshape(layers, -1), np.reshape(scores[key], (layers, -1)))
+        for key in experiments
+    }
 
 
 def probe_layers(

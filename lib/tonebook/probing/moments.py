@@ -1,19 +1,21 @@
-"""Ridge regression on many overlapping training sets, from one pass over the data.
+"""Ridge regression on many overlapping training sets, from sums of squares and products that they share."""
 
-Rows that belong to the same training sets form a cell. A training set's sums of squares and products are
-the sum of its cells', so each row is multiplied once however many folds and penalties there are.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
-from tonebook.probing.threads import side_by_side
+from tonebook.probing.cells import Plan, chunks
 
-_CHUNK_ROWS, _JOB_ROWS = 2048, 16_384
+_CHUNK_ROWS = 2048
 _MOST_CELL_BYTES = 1e9
+
+
+def most_cells(width: int) -> int:
+    return int(_MOST_CELL_BYTES / (8 * width**2))
 
 
 class LinearModels(NamedTuple):
@@ -25,12 +27,8 @@ class LinearModels(NamedTuple):
     def predict(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Class numbers [row, penalty]."""
         weights = self.weights.reshape(len(self.weights), -1)
-        scores = (features[chunk].astype(float) @ weights for chunk in _chunks(rows))
+        scores = (features[chunk].astype(float) @ weights for chunk in chunks(rows, _CHUNK_ROWS // 8))
         return np.concatenate([(s.reshape(-1, *self.intercepts.shape) + self.intercepts).argmax(2) for s in scores])
-
-
-def _chunks(rows: np.ndarray, size: int = _CHUNK_ROWS) -> Iterator[np.ndarray]:
-    return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
 def _solve(gram: np.ndarray, products: np.ndarray, alpha: float) -> np.ndarray:
@@ -44,53 +42,41 @@ def _solve(gram: np.ndarray, products: np.ndarray, alpha: float) -> np.ndarray:
 
 
 class Moments:
-    """For features [row, feature], class numbers [row] and training sets given as row numbers."""
+    """For features [row, feature] and class numbers [row], on the training sets of a plan's partitions."""
 
-    def __init__(self, features: np.ndarray, classes: np.ndarray, training_sets: Sequence[np.ndarray]) -> None:
-        self._features, self._training_sets = features, training_sets
+    def __init__(self, features: np.ndarray, classes: np.ndarray, plan: Plan) -> None:
+        self._features, self._partitions = features, plan.partitions
         # Targets are +1 for a row's class and -1 for the rest, as in scikit-learn's RidgeClassifier.
         self._targets = 2 * np.eye(classes.max() + 1) - 1
         self._classes = classes
         # Products of values near their mean lose nothing when the exact mean is taken off later.
         self._shift = features[:: max(len(features) // 1000, 1)].mean(axis=0, dtype=float)
         self._width = features.shape[1] + len(self._targets) + 1
-        self._cell_of = np.zeros(len(features), int)
-        for rows in training_sets:
-            self._cell_of *= 2
-            self._cell_of[rows] += 1
-            self._cell_of = (np.cumsum(np.bincount(self._cell_of) > 0) - 1)[self._cell_of]
-        self._sizes = np.bincount(self._cell_of)
-        self._cells: np.ndarray | None = None
-        if len(self._sizes) * self._width**2 * 8 < _MOST_CELL_BYTES:
-            self._cells = np.zeros((len(self._sizes), self._width, self._width))
-            cells = (np.flatnonzero(self._cell_of == cell) for cell in range(len(self._sizes)))
-            jobs = [rows for cell in cells for rows in _chunks(cell, _JOB_ROWS)]
-            for products, rows in zip(side_by_side(self._products, jobs), jobs, strict=True):
-                self._cells[self._cell_of[rows[0]]] += products
+        fits = sum(each.cells for each in plan.partitions) <= most_cells(features.shape[1])
+        self._cells = plan.sums(self._products) if fits else None
 
     def _products(self, rows: np.ndarray) -> np.ndarray:
         """Sums of products of the columns [features, targets, 1]."""
-        total, features = np.zeros((self._width, self._width)), len(self._shift)
-        block = np.ones((min(len(rows), _CHUNK_ROWS), self._width))
-        for chunk in _chunks(rows):
+        features, block = len(self._shift), np.ones((min(len(rows), _CHUNK_ROWS), self._width))
+
+        def of_chunk(chunk: np.ndarray) -> np.ndarray:
             part = block[: len(chunk)]
             np.subtract(self._features[chunk], self._shift, out=part[:, :features])
             part[:, features:-1] = self._targets[self._classes[chunk]]
-            total += part.T @ part
-        return total
+            return part.T @ part
 
-    def _products_of_set(self, rows: np.ndarray) -> np.ndarray:
-        cells = np.flatnonzero(np.bincount(self._cell_of[rows]))
-        if self._cells is None or self._sizes[cells].sum() != len(rows):  # The latter: repeated rows.
-            return self._products(rows)
-        total = self._cells[cells[0]].copy()
-        for cell in cells[1:]:
-            total += self._cells[cell]
-        return total
+        return reduce(iadd, map(of_chunk, chunks(rows, _CHUNK_ROWS)))
 
-    def fit(self, training_set: int, alphas: Sequence[float], *, standardise: bool) -> LinearModels:
+    def _products_of_set(self, partition: int, training_set: int) -> np.ndarray:
+        if self._cells is None:
+            return self._products(self._partitions[partition].rows_of(training_set))
+        uses = self._partitions[partition].uses[training_set]
+        first, *others = (self._cells[partition, cell] for cell in np.arange(len(uses)).repeat(uses).tolist())
+        return reduce(iadd, others, first.copy())
+
+    def fit(self, partition: int, training_set: int, alphas: Sequence[float], *, standardise: bool) -> LinearModels:
         """Ridge classifiers with an intercept. `standardise` scales by that training set alone."""
-        products, features = self._products_of_set(self._training_sets[training_set]), len(self._shift)
+        products, features = self._products_of_set(partition, training_set), len(self._shift)
         count, means = products[-1, -1], products[-1] / products[-1, -1]
         if not np.isfinite(means).all():
             raise ValueError("The features hold NaN or infinity.")

@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tonebook.errors import InputError
+from tonebook.probing.cells import Partition, Plan
 from tonebook.probing.moments import Moments
 from tonebook.probing.threads import side_by_side
 
@@ -45,15 +46,15 @@ class RidgeProbe(ClassifierMixin, BaseEstimator):
             # Ridge weights lie in the span of the rows, so rotating into it changes nothing but the cost.
             basis, triangle = linalg.qr(features.T.astype(float), mode="economic")
             features = triangle.T
-        moments = Moments(features, classes, [*(train for train, _ in folds), rows])
+        moments = Moments(features, classes, Plan([Partition([*(train for train, _ in folds), rows], len(rows))]))
 
         def accuracies(fold: int) -> np.ndarray:
-            models, test = moments.fit(fold, alphas, standardise=False), folds[fold][1]
+            models, test = moments.fit(0, fold, alphas, standardise=False), folds[fold][1]
             return (models.predict(features, test) == classes[test, None]).mean(axis=0)
 
         scores = np.mean(list(side_by_side(accuracies, range(len(folds)))), axis=0)
         self.alpha_, self.best_score_ = alphas[scores.argmax()], float(scores.max())
-        final = moments.fit(len(folds), [self.alpha_], standardise=False)
+        final = moments.fit(0, len(folds), [self.alpha_], standardise=False)
         weights = final.weights[:, 0] if basis is None else basis @ final.weights[:, 0]
         first = 1 if len(self.classes_) == 2 else 0
         self.coef_, self.intercept_ = weights.T[first:], final.intercepts[0, first:]

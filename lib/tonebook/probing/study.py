@@ -8,7 +8,7 @@ import pandas as pd
 
 from tonebook.probing import claims, scores
 from tonebook.probing.confounds import MAJORITY, confounds, majority
-from tonebook.probing.layers import Experiment, probe_all
+from tonebook.probing.layers import Experiment, probe_all, probe_each
 from tonebook.probing.ridge import ALPHAS
 from tonebook.probing.splits import PROTOCOLS, make_splits
 from tonebook.probing.task import Task
@@ -31,9 +31,10 @@ def study(
         return Experiment(its_task, design, selects_on_test=name == "published")
 
     experiments = {name: experiment_under(name, task) for name in (protocol, *PROTOCOLS)}
+    found = {name: probe_each(values, experiments, alphas=alphas, name=name) for name, values in features.items()}
     predictions = {
-        name: probe_all(features, each, alphas=alphas) | {MAJORITY: majority(each)}
-        for name, each in experiments.items()
+        key: {name: found[name][key] for name in features} | {MAJORITY: majority(each)}
+        for key, each in experiments.items()
     }
     best = {name: scores.best_layers(predictions[name], experiments[name]) for name in PROTOCOLS}
     main, predicted = experiments[protocol], predictions[protocol]
