@@ -34,12 +34,14 @@ def line_up(
     if text_model and has_hanzi(corpus):
         encoded.append((encode_text(corpus, text_model), "text"))
     lineup = Lineup({}, {}, [features.origin for features, _ in encoded])
-    encoded += [(windows.mfcc_windows(corpus), "acoustic"), (windows.f0_windows(corpus), "acoustic")]
-    for features, kind in encoded:
-        name = features.origin["name"]
+    named: list[tuple[str, Any, str]] = [(features.origin["name"], features, kind) for features, kind in encoded]
+    named += [
+        ("MFCC", windows.mfcc_windows(corpus), "acoustic"),
+        ("F0", windows.f0_windows(corpus), "acoustic"),
+        (CONTOUR, contours.contour_features(contours.normalise(contours.measure_contours(corpus))), "acoustic"),
+    ]
+    for name, features, kind in named:
         while name in lineup.features:  # Two folders may have one name.
             name += "'"
         lineup.features[name], lineup.kinds[name] = features, kind
-    lineup.features[CONTOUR] = contours.contour_features(contours.normalise(contours.measure_contours(corpus)))
-    lineup.kinds[CONTOUR] = "acoustic"
     return lineup

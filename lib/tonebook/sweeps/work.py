@@ -36,13 +36,12 @@ def _encode(
 
 
 def _measure(corpus: str, reading: dict[str, Any], text_model: str, points: int) -> None:
-    from tonebook.acoustics import contours, windows
+    from tonebook.acoustics import contours
     from tonebook.corpus.loading import load_corpus
     from tonebook.encoders.text import encode_text, has_hanzi
 
     speech = load_corpus(corpus, **reading)
-    contours.measure_contours(speech, points=points)
-    windows.mfcc_windows(speech)
+    contours.measure_contours(speech, points=points)  # Stores the windows of F0 and MFCC on its way.
     if text_model and has_hanzi(speech):
         encode_text(speech, text_model)
 
