@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,7 +74,10 @@ def _hertz(table: Table, headings: Sequence[str]) -> pd.DataFrame:
 
 def _pieces(table: Table, lines: np.ndarray, times: np.ndarray, *, split_at_gaps: bool) -> list[np.ndarray]:
     """Divide rows with one key where time starts again, or where it jumps to a later token."""
-    pieces = np.split(np.arange(len(times)), np.flatnonzero(np.diff(times) <= 0) + 1)
+    steps = np.diff(times)
+    if len(steps) and 0 < steps.max() <= 2 * steps.min():  # As nearly always: evenly spaced.
+        return [np.arange(len(times))]
+    pieces = np.split(np.arange(len(times)), np.flatnonzero(steps <= 0) + 1)
     overlap = max(times[piece[0]] for piece in pieces) < min(times[piece[-1]] for piece in pieces)
     if len(pieces) > 1 and not (overlap and min(map(len, pieces)) >= 3):
         order = np.argsort(times, kind="stable")
@@ -115,7 +119,7 @@ def _long_tokens(table: Table, roles: dict[str, list[str]], facts: pd.DataFrame)
                 "Fill the column down on every row."
             )
     is_praatsauce = list(map(plain, table.cells))[:3] == ["file", "label", "t"]
-    values = facts.astype(object).where(facts.notna(), None).to_numpy()
+    names, values = list(facts), facts.to_numpy(object, na_value=None)
     for rows in facts.groupby(key, sort=False, dropna=False).indices.values():
         if "time" not in roles and np.ptp(rows) >= len(rows):
             raise InputError(
@@ -125,7 +129,7 @@ def _long_tokens(table: Table, roles: dict[str, list[str]], facts: pd.DataFrame)
         for piece in _pieces(table, lines[rows], times[rows], split_at_gaps=is_praatsauce):
             own = rows[piece]
             is_constant = (values[own] == values[own[0]]).all(axis=0)
-            constant = dict(zip(facts.columns[is_constant], values[own[0], is_constant], strict=True))
+            constant = dict(compress(zip(names, values[own[0]], strict=True), is_constant))
             yield Token(int(lines[own[0]]), constant, times[own], f0[own])
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import webencodings
@@ -80,7 +81,8 @@ class Table:
 
     def numbers(self, heading: str) -> pd.Series:
         """Floats, with a decimal point or a decimal comma; NaN where missing."""
-        cells = self.cells[heading]
+        cells = self.cells[heading].drop_duplicates()  # A long table repeats its times for every token.
+        places = pd.Index(cells).get_indexer(self.cells[heading])
         cells = cells.where(~cells.str.lower().isin(MISSING))
         commas = cells.str.contains(",", regex=False)
         values = pd.to_numeric(cells.str.replace(",", ".", regex=False), errors="coerce").astype(float)
@@ -93,14 +95,14 @@ class Table:
                 f"{self.path}, line {line}: {cells[line]!r} in column {heading!r} is not a plain number. "
                 "Use one decimal sign, no units and no thousands separators; leave a missing value empty."
             )
-        return values
+        return values.take(places).set_axis(self.cells.index)
 
 
 def _delimited_rows(path: Path, text: str, separator: str, *, strict: bool = False) -> Rows:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
-            if strict and any("\n" in cell and separator in cell for cell in row):
+            if strict and "\n" in "".join(row) and any("\n" in cell and separator in cell for cell in row):
                 raise csv.Error("a quotation mark runs over several lines")
             yield reader.line_num, row
     except csv.Error as error:
@@ -155,16 +157,19 @@ def read_table(
     names = [header[index] for index in kept]
     if repeated := {name for name in names if is_known(plain(name)) and list(map(plain, names)).count(plain(name)) > 1}:
         raise InputError(f"{path} has more than one column called {listing(sorted(repeated))}. Rename one.")
-    cells = {}
+    lines, cells = [], []
     for line, row in chain(top[position + 1 :], rows):
-        if any(cell.strip() for cell in row[len(header) :]):
-            raise InputError(
-                f"{path}, line {line}, has more cells than its header. Quote cells that hold the separator."
-            )
-        values = [row[index].strip() if index < len(row) else "" for index in kept]
+        if len(row) != len(header):
+            if "".join(row[len(header) :]).strip():
+                raise InputError(
+                    f"{path}, line {line}, has more cells than its header. Quote cells that hold the separator."
+                )
+            row = [*row, *[""] * (len(header) - len(row))]
+        values = [row[index].strip() for index in kept]
         if any(values) and values != names:
-            cells[line] = values
-    table = pd.DataFrame(list(cells.values()), index=list(cells), columns=names, dtype=str)
+            lines.append(line)
+            cells += values  # A list for each row would keep the garbage collector busy.
+    table = pd.DataFrame(np.array(cells, object).reshape(len(lines), len(names)), lines, names, dtype=str)
     return Table(path, table.loc[:, ~table.columns.duplicated()])
 
 
