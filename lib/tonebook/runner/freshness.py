@@ -1,7 +1,7 @@
 """Whether a finished run is still what running it again would give."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
@@ -11,7 +11,7 @@ from huggingface_hub import try_to_load_from_cache
 
 from tonebook.cache import atomic_file, digest, file_digest
 from tonebook.corpus.layouts import files_of, find_sources
-from tonebook.corpus.options import Options
+from tonebook.corpus.options import Columns, Options
 from tonebook.encoders.defaults import ALIGNER
 from tonebook.errors import InputError
 from tonebook.project import PACKAGE, ROOT
@@ -41,13 +41,13 @@ def installation_digest() -> str:
     return digest(files_digest(own, PACKAGE), files_digest(shared, ROOT), versions)
 
 
-def _corpus_digest(corpus: str, needs: Needs, out: Path) -> str:
+def _corpus_digest(corpus: str, columns: Columns, out: Path) -> str:
     if not (path := Path(corpus).expanduser()).exists():
         return corpus  # The manifest pins it.
     files = {file.absolute() for file in files_of(path)}
     if path.is_file():  # A table may point at audio anywhere.
         try:
-            sources, _ = find_sources(path, Options(columns=needs.values.get("columns", {})))
+            sources, _ = find_sources(path, Options(columns=columns))
             files |= {source.path.absolute() for source in sources}
         except InputError:
             pass  # A table of F0 points at none.
@@ -68,16 +68,26 @@ def _model_digest(model: str) -> str:
     return Path(config).parent.name if isinstance(config, str) else ""
 
 
-def fingerprint(chapter: str, parameters: Mapping[str, Any], out: Path) -> str:
-    """Of all that a run depends on: code, notebook, record, parameters, data and models. `out` holds none of it."""
+def fingerprint(chapter: str, parameters: Mapping[str, Any], out: Path, known: dict[str, str] | None = None) -> str:
+    """Of all that a run depends on: code, notebook, record, parameters, data and models. `out` holds none of it.
+
+    Runs that are checked together can share `known`, so that each folder is read once.
+    """
     needs, recorded = Needs(chapter, parameters), ROOT / "book" / "recorded" / chapter
     speakers = [Path(table).expanduser()] if (table := needs.values.get("speakers")) else []
+    found = {} if known is None else known
+
+    def once(find: Callable[..., str], *arguments: Any) -> str:
+        if (key := repr((find.__name__, arguments))) not in found:
+            found[key] = find(*arguments)
+        return found[key]
+
     return digest(
         installation_digest(),
-        files_digest([source_of(chapter), *recorded.rglob("*"), *speakers], ROOT),
+        once(files_digest, [source_of(chapter), *recorded.rglob("*"), *speakers], ROOT),
         needs.values,
-        [_corpus_digest(corpus, needs, out.absolute()) for corpus in needs.corpora],
-        [_model_digest(model) for model in needs.models],
+        [once(_corpus_digest, corpus, needs.values.get("columns", {}), out.absolute()) for corpus in needs.corpora],
+        [once(_model_digest, model) for model in needs.models],
     )
 
 

@@ -94,7 +94,8 @@ def sweep(path: Path, out: Path, *, jobs: int = 1, scheduler: str | None = None)
     folders = {run.name: (out / "runs" / run.name).absolute() for run in runs}
     for needs in check(runs, str(path)):
         needs.download()
-    inputs = {run.name: fingerprint(run.chapter, run.parameters, out) for run in progress(runs, "Checking runs")}
+    known: dict[str, str] = {}
+    inputs = {run.name: fingerprint(run.chapter, run.parameters, out, known) for run in progress(runs, "Checking runs")}
     pending = [run for run in runs if not is_fresh(run.chapter, inputs[run.name], folders[run.name])]
     _prepare(out)
     print(f"{len(runs) - len(pending)} of {len(runs)} runs are up to date.", file=sys.stderr)
