@@ -12,6 +12,7 @@ import encoding
 import gan
 import probe
 import torch
+import wide
 
 
 def book() -> None:
@@ -36,6 +37,8 @@ if __name__ == "__main__":
         "full-gan": lambda: gan.updates(options.long_rounds, "paper's size"),
         "acoustics": lambda: encoding.acoustics(options.rounds),
         "book": book,
+        "readers": wide.readers,
+        "commands": wide.commands,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"any of {', '.join(rows)}; by default, all")
