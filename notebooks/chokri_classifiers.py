@@ -190,15 +190,43 @@ run.save(tables, data={data.name: data.digest}, models=[])
 # What follows was recorded from the `open` profile, and does not change with the parameters. We found no public
 # copy of the Chokri data. Muong, a relative of Vietnamese, is a **stand-in** with the same design: five tones,
 # in minimal sets, in isolation and in a carrier sentence. It has two level tones where Chokri has four, and its
-# F0 comes from the glottal cycles themselves (Nguyen, 2021). T1 is mid and level, T2 falling, T3 rising, T4 low
+# F0 comes from the glottal cycles themselves, as measured by Minh-Chau Nguyen.
+# T1 is mid and level, T2 falling, T3 rising, T4 low
 # and creaky, and T5 high and level.
 
 # %% tags=["remove-input", "recorded"]
 record = run.recorded()
 page.say(record.describe())
-report.show_in_brief(record.tables)
+report.show_tokens(record.tables)
+report.show_contours(record.tables)
+report.show_distinctness(record.tables)
 
 # %% [markdown] tags=["recorded"]
+# ### The classifiers on new speakers
+#
+# With this many speakers, the classifiers can be tested as intended: on a voice that they never heard.
+
+# %% tags=["remove-input", "recorded"]
+report.show_scores(record.tables)
+report.show_beside_published(record.tables)
+
+# %% [markdown] tags=["recorded"]
+# ### Other splits, and new words
+
+# %% tags=["remove-input", "recorded"]
+report.show_forest(record.tables)
+report.show_new_words(record.tables)
+
+# %% [markdown] tags=["recorded"]
+# ### How much is enough?
+
+# %% tags=["remove-input", "recorded"]
+report.show_points(record.tables)
+report.show_speakers_needed(record.tables)
+
+# %% [markdown] tags=["recorded"]
+# ### What it means
+#
 # Muong's tones are plainly distinct, and remain so in words that the classifiers never met. The forest is among the
-# best, but it has no lead over the SVM or the network, and the winner changes with the split. Note also that most
-# repairs and clips fall on T4: deleting outliers would have deleted much of the creaky tone.
+# best, but it has no lead over the SVM or the network, and the winner changes with the split. Height adds nothing for
+# either sex. Note also that most repairs and clips fall on T4: deleting outliers would have deleted much of the creaky tone.

@@ -168,6 +168,8 @@ page.say(record.describe())
 report.show_study(record.tables)
 
 # %% [markdown] tags=["recorded"]
+# ### What it means
+#
 # Under the paper's objective the codes do come to differ in F0, often with an R² as high as the paper's. But in no voice
 # do they reliably become the tones. Under `pitch` they do, in every seed, and on the women at least as well as on the man
 # for whom the recipe was made. They do not appear in the children's order.

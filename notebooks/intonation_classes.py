@@ -209,6 +209,8 @@ report.show_in_brief(record.tables)
 report.show_in_brief(with_prefix(record.tables, "second_"))
 
 # %% [markdown] tags=["recorded"]
+# ### What it means
+#
 # In German no classifier beats the largest class. In English the networks do, by a few points. Both are far below the
 # paper's figures, and leaking the test phrases into the n-grams lifts both to their level and beyond. That does not
 # show that the paper leaked: its speaker, its phrases and its classes are not ours. It shows that a score like the

@@ -106,7 +106,7 @@ stage.vowel()
 # We hear F0 as pitch, and we hear ratios. From 100 to 200 Hz is an octave, and so is from 200 to 400 Hz. A
 # **semitone** is a twelfth of an octave, so a rise of three semitones sounds alike in any voice. The **mel**
 # scale does a similar job for the whole spectrum: nearly linear at the bottom, logarithmic higher up.
-# Of the two scales below, the one in equal steps of hertz seems to slow down.
+# Play the two runs of notes below: the one in equal steps of hertz seems to slow down.
 
 # %%
 report.show_scales({
@@ -260,3 +260,7 @@ record = run.recorded()
 page.say(record.describe())
 report.show_measures(record.tables)
 report.show_word_errors(record.tables)
+
+# %% [markdown] tags=["recorded"]
+# Mean pitch spans about an octave across these readers, far more than most tones move within one voice. That is why
+# the later chapters measure F0 against each speaker's own range, and why raw hertz make so poor a baseline in the next.

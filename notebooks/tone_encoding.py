@@ -256,13 +256,20 @@ report.show_study(record.tables)
 report.show_study(with_prefix(record.tables, "second_"))
 
 # %% [markdown] tags=["recorded"]
-# The paper's main finding carries over: models that never needed tone hold it all the same, and their middle layers
-# beat even a normalised F0 contour. Its own two baselines are weak opponents here. With so many voices and so little
-# speech, both stay within a few points of the majority class.
-#
 # ### BERT on the paper's own text
 #
 # The paper's text baseline needs no audio, so here it runs on the transcripts of THCHS-30 itself.
 
 # %% tags=["remove-input", "recorded"]
 report.show_text_baseline(record.tables)
+
+# %% [markdown] tags=["recorded"]
+# ### What it means
+#
+# The paper's main finding carries over: models that never needed tone hold it all the same, and their middle layers
+# beat even a normalised F0 contour. Their last layers give most of it up. The multilingual Whisper leads clearly on
+# Mandarin, and not on Vietnamese.
+#
+# The paper's two acoustic baselines are weak opponents here. With so many voices and so little speech, both stay within
+# a few points of the majority class. BERT does somewhat better than that class without hearing anything, so a small lead
+# over it is no proof that a model listens to pitch.

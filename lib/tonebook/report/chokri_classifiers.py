@@ -35,18 +35,21 @@ def _p(value: float) -> str:
 def show_tokens(tables: Tables) -> None:
     facts, cleaning = tables["corpus"].fillna("").to_dict("records")[0], tables["cleaning"]
     page.say(
-        f"{facts['corpus']} has {facts['tokens']:,} tokens from {corpora.count(facts['speakers'], 'speaker')}.",
+        f"The corpus {facts['corpus']} has {facts['tokens']:,} tokens from "
+        f"{corpora.count(facts['speakers'], 'speaker')}.",
         "It is a stand-in for Chokri." if facts["stands_in_for"] else "",
         corpora.left_out(tables["skip_counts"], "Reported on reading"),
     )
-    page.show_table(cleaning, "Tokens by tone. Unvoiced ones are left out; repaired and clipped ones stay.")
+    page.show_table(
+        page.titled(cleaning), "Tokens by tone. Unvoiced ones are left out; repaired and clipped ones stay."
+    )
     for row in cleaning[cleaning["unvoiced"] > _NOTABLE_LOSS * cleaning["tokens"]].itertuples():
         page.say(
             f"Tone {row.tone} lost {page.percent(row.unvoiced / row.tokens)} of its tokens. If it is creaky, that "
             "is a cue which F0 misses."
         )
     if len(tables["left_out"]):
-        page.show_table(tables["left_out"], "Tones that are left out.")
+        page.show_table(page.titled(tables["left_out"]), "Tones that are left out.")
 
 
 def show_contours(tables: Tables) -> None:
@@ -77,9 +80,11 @@ def show_distinctness(tables: Tables) -> None:
     for cue, rows in tables["cues"].groupby("cue"):
         first, means = rows.iloc[0], rows.set_index("tone")["relative_mean"]
         verdict = "differ" if first["p"] < 0.05 else "are not shown to differ"
+        p = _p(first["p"])
         page.say(
-            f"The tones {verdict} in {cue} (p: {_p(first['p']) or 'unknown'}).",
-            f"Tone {means.idxmax()} lies {means.max() - means.min():.1f} {first['unit']} above tone {means.idxmin()}.",
+            f"The tones {verdict} in {cue}{f' (p {p})' if '<' in p else f' (p = {p})' if p else ''}.",
+            f"The widest gap is {means.max() - means.min():.1f} {first['unit']}, by which tone {means.idxmax()} "
+            f"exceeds tone {means.idxmin()}.",
             f"Tone accounts for {page.percent(first['explained'])} of the variance between {first['permuted']}s.",
         )
 
@@ -116,7 +121,9 @@ def show_beside_published(tables: Tables) -> None:
         wide = wide[[column for column in columns if column in wide]].map("{:.3f}".format, na_action="ignore")
         wide.columns = [f"{group}, {source}" for group, source in wide.columns]
         gaps = " Empty cells are figures that we could not confirm." if wide.isna().any(axis=None) else ""
-        page.show_table(wide.reset_index(), f"F1 from {feature_set}: the paper's on Chokri, ours on this corpus.{gaps}")
+        page.show_table(
+            page.titled(wide.reset_index()), f"F1 from {feature_set}: the paper's on Chokri, ours on this corpus.{gaps}"
+        )
 
 
 def show_details(tables: Tables) -> None:
@@ -128,18 +135,21 @@ def show_details(tables: Tables) -> None:
         "macro_f1": "macro F1",
     }
     shown = _fullest(tables["metrics"]).set_index("classifier")[list(names)].rename(columns=names)
+    tested = f"Each token comes from a {_fullest(tables['metrics'])['held_out'].iloc[0]} that was left out of training."
     shown["AUC"] = _fullest(tables["tone_metrics"]).groupby("classifier")["auc"].mean()
     page.show_table(
-        shown.map("{:.3f}".format).reset_index(),
+        page.titled(shown.map("{:.3f}".format).reset_index()),
         "All tokens, height and direction. Precision, recall and AUC are means over tones.",
     )
     page.show_figure(
-        confusion_figure(_fullest(tables["confusions"]), by="classifier"), "Confusions, in percent of each row."
+        confusion_figure(_fullest(tables["confusions"]), by="classifier"),
+        f"Confusions over all tokens, in percent of each row. {tested}",
     )
     if len(curves := _fullest(tables["roc"])):
-        page.show_figure(figures.roc_figure(curves), "ROC curves of each tone against the rest.")
+        page.show_figure(figures.roc_figure(curves), f"ROC curves of each tone against the rest. {tested}")
     page.show_figure(
-        figures.learning_figure(_fullest(tables["learning_curves"])), "The network's learning curves on its first fold."
+        figures.learning_figure(_fullest(tables["learning_curves"])),
+        "The network's learning curves on its first fold. It is validated within its training data.",
     )
 
 
@@ -232,14 +242,7 @@ def show_suspects(tables: Tables) -> None:
     )
     rounded = shown.map(lambda value: f"{value:.2f}" if isinstance(value, float) else value, na_action="ignore")
     page.show_table(
-        rounded,
+        page.titled(rounded.rename(columns={"start": "start (s)"} if "file" in shown else {})),
         f"The most doubtful of {corpora.count(len(suspects), 'token')}, all listed in suspects.csv. Belief is the "
         "mean probability of the given label.",
     )
-
-
-def show_in_brief(tables: Tables) -> None:
-    for show in (show_tokens, show_contours, show_distinctness, show_scores, show_beside_published, show_forest):
-        show(tables)
-    for show in (show_new_words, show_points, show_speakers_needed):
-        show(tables)

@@ -11,6 +11,7 @@ from tonebook.ciwgan.study import Model
 from tonebook.corpus.audio import RATE
 from tonebook.report import ciwgan_figures as figures
 from tonebook.report import corpora, page
+from tonebook.scorecard.schenck import LEARNT_R2
 
 Tables = Mapping[str, pd.DataFrame]
 _EXAMPLES, _SWEEP = 4, (0, 0.5, 1, 1.5, 2, 3, 4)
@@ -127,10 +128,10 @@ def show_scores(tables: Tables) -> None:
         "the tones, and the R² of the tones themselves. An R² above that is no virtue: it means less varied than "
         "real speech.",
     )
-    fooled = models[(models["adjusted_r2"] >= 0.12) & (models["tone_agreement"] < 0.5)]
+    fooled = models[(models["adjusted_r2"] >= LEARNT_R2) & (models["tone_agreement"] < 0.5)]
     if len(fooled):
         page.say(
-            f"{len(fooled)} of these {len(models)} models reach the R² of the paper's best, 0.12, while fewer "
+            f"{len(fooled)} of these {len(models)} models reach the R² of the paper's best, {LEARNT_R2}, while fewer "
             "than half of "
             "their outputs carry their code's tone."
         )

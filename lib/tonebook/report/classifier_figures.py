@@ -104,5 +104,5 @@ def speakers_figure(draws: pd.DataFrame) -> Figure:
     axis.plot(draws["speakers"], draws["accuracy"], "o", color=PALETTE[0], alpha=0.35, markersize=4, label="one draw")
     axis.plot(means.index, means, color=PALETTE[0], label="mean")
     axis.set(xlabel="Speakers in training", ylabel="Accuracy on the other speakers", xticks=np.array(means.index))
-    axis.legend(loc="lower right")
+    axis.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure

@@ -23,7 +23,8 @@ def describe(summary: dict[str, object]) -> str:
     """One or two sentences from `overview.summary`."""
     stand_in = f" It is a stand-in for {summary['stands_in_for']}." if summary["stands_in_for"] else ""
     return (
-        f"{summary['corpus']} has {summary['units']:,} labelled units in {count(summary['recordings'], 'recording')}: "
+        f"The corpus {summary['corpus']} has {summary['units']:,} labelled units in "
+        f"{count(summary['recordings'], 'recording')}: "
         f"{summary['minutes']} minutes, {count(summary['speakers'], 'speaker')}.{stand_in}"
     )
 

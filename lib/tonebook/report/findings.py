@@ -9,6 +9,7 @@ from tonebook.report import page
 from tonebook.report.ciwgan_figures import draw_contours
 from tonebook.report.style import GREY, PALETTE, in_percent, line_with_band, looks, panels
 from tonebook.runner.results import Results
+from tonebook.scorecard.schenck import LEARNT_R2
 
 _MODEL = "facebook/wav2vec2-base-960h"
 _CAPTION = (
@@ -49,7 +50,7 @@ def _numbers(records: Mapping[str, Results]) -> dict[str, str]:
 
     wins: pd.Series = tables["chokri_classifiers"]["resplits"].groupby("classifier")["win"].sum()
     gans, network = tables["ciwgan"]["models"], "classifier == 'network' and feature_pool == 'POS and length{}'"
-    high = gans.query("recipe != 'pitch' and adjusted_r2 >= 0.12")
+    high = gans.query("recipe != 'pitch' and adjusted_r2 >= @bar", local_dict={"bar": LEARNT_R2})
     women = "model == 'female' and recipe == '{}'"
     return {
         "model": one("tone_encoding", "best_layers", f"features == '{_MODEL}'"),

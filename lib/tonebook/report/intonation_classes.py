@@ -47,9 +47,9 @@ def _stability(tables: Tables, level: str) -> str:
     indices = tables["stability"].query("level == @level")["adjusted_rand_index"]
     low, middle, high = indices.quantile([0, 0.5, 1])
     return (
-        f"Clustering resampled phrases again agrees with these classes at an adjusted Rand index of {middle:.2f} "
-        f"(from {low:.2f} to {high:.2f} over {len(indices)} resamples), where 1 is the same classes and 0 is chance."
-    )
+        f"When the phrases are resampled and clustered again, the adjusted Rand index is {middle:.2f} ({low:.2f} to "
+        f"{high:.2f} over {len(indices)} resamples)."
+    ) + " An index of 1 means the same classes, and 0 is chance." * (level == "global")
 
 
 def show_global_classes(tables: Tables) -> None:
@@ -84,7 +84,7 @@ def show_resets(tables: Tables) -> None:
         paper=weights["predictor"].map(published), predictor=weights["predictor"].str.replace("_", " ")
     )
     caption = "Ours are for semitones and seconds. The paper does not give its scaling, so compare only the signs."
-    page.show_table(weights.rename(columns={"coefficient": "here"}), caption)
+    page.show_table(page.titled(weights.rename(columns={"coefficient": "here"})), caption)
 
 
 def show_errors(tables: Tables) -> None:
@@ -109,14 +109,16 @@ def show_text(tables: Tables) -> None:
         "phrases have a twin in training.",
     )
     lengths = tables["global_classes"].rename(columns={"label": "class", "slope": "slope (semitones)"})
-    page.show_table(lengths, "Each class's size, and the mean length of its phrases in syllables and words.")
+    page.show_table(
+        page.titled(lengths), "Each class's size, and the mean length of its phrases in syllables and words."
+    )
     order = list(lengths["class"])
     wide = tables["relative_entropy"].pivot(index="sequences", columns=["estimate", "model"], values="bits").loc[order]
     cells = (
         wide["in sample"][order].map("{:z.1f}".format) + "\u00a0/\u00a0" + wide["held out"][order].map("{:z.1f}".format)
-    )
+    ).replace("-", "−", regex=True)
     caption = "Relative entropy, in sample / held out: extra bits for a row's phrase under a column's model."
-    page.show_table(cells.rename_axis(index="class", columns=None).reset_index(), caption)
+    page.show_table(cells.rename_axis(index="Class", columns=None).reset_index(), caption)
 
 
 def show_prediction(tables: Tables) -> None:
@@ -131,12 +133,13 @@ def show_prediction(tables: Tables) -> None:
     shown = {"Classifier": both["classifier"], "Features": both["feature_pool"]}
     shown["Here"] = [page.with_interval(*row) for row in both[["accuracy", "ci_low", "ci_high"]].to_numpy()]
     shown["Paper"] = both["published"].map(page.percent, na_action="ignore")
-    caption = f"Beside the paper's Table 4, which is for six classes; this run has {len(tables['global_classes'])}."
-    page.show_table(pd.DataFrame(shown), f"{caption} The paper's majority is worked out from its class sizes.")
+    classes = len(tables["global_classes"])
+    caption = "Beside the paper's Table 4" + f", which is for six classes where this run has {classes}" * (classes != 6)
+    page.show_table(pd.DataFrame(shown), f"{caption}. The paper's majority is worked out from its class sizes.")
     against = tests[(tests["rival"] == names.MAJORITY) & (tests["feature_pool"] != names.NOTHING)]
     page.say(
-        f"Of the {len(against)} classifiers, {(against['p'] < 0.05).sum()} beat the largest class by the paper's test, "
-        f"and {(against['p_corrected'] < 0.05).sum()} by the corrected one."
+        f"Of the {len(against)} classifiers, {(against['p'] < 0.05).sum() or 'none'} beat the largest class by "
+        f"the paper's test, and {(against['p_corrected'] < 0.05).sum() or 'none'} by the corrected one."
     )
 
 

@@ -22,9 +22,8 @@ _MARKED = (*HARD_TONE_PAIRS, "sh-x")
 
 
 def show_tasks(tables: Tables) -> None:
-    page.show_table(
-        tables["tasks"].rename(columns=str.title), "The tasks, with the tokens that take part and those tested."
-    )
+    filled = tables["tasks"].replace("", None).dropna(axis=1, how="all")
+    page.show_table(page.titled(filled), "The tasks, with the tokens that take part and those tested.")
 
 
 def show_pretraining(tables: Tables) -> None:

@@ -2,6 +2,8 @@
 
 import base64
 import io
+import math
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
@@ -15,6 +17,7 @@ from matplotlib.figure import Figure
 from tonebook.corpus.audio import RATE
 
 _MOST_ROWS = 60
+_INTERVAL = re.compile(r"\(([−+\d.,]+) to ([−+\d.,]+)\)")
 
 
 def _show(markup: str) -> None:
@@ -48,9 +51,23 @@ def show_figure(figure: Figure, caption: str) -> None:
     _show(figure_markup(figure, caption))
 
 
+def _numbers(column: pd.Series) -> pd.Series:
+    """As many decimals in every row as give the largest three digits, unless that would hide the smallest."""
+    sizes = column[np.isfinite(column) & (column != 0)].abs()
+    decimals = 0 if (sizes % 1 == 0).all() else max(2 - math.floor(math.log10(sizes.max())), 0)
+    form = ".3g" if (sizes < 10.0**-decimals).any() else f",.{decimals}f"
+    return column.map(lambda value: format(value, form).replace("-", "−"), na_action="ignore")
+
+
+def titled(table: pd.DataFrame) -> pd.DataFrame:
+    """With our own column names as headings."""
+    return table.rename(columns=lambda name: name[0].upper() + name[1:].replace("_", " "))
+
+
 def table_markup(table: pd.DataFrame, caption: str) -> str:
-    shown = table.head(_MOST_ROWS).astype(object)
-    markup = shown.where(shown.notna(), "").to_html(index=False, border=0, float_format="{:.3g}".format)
+    shown = table.head(_MOST_ROWS).apply(lambda column: _numbers(column) if column.dtype.kind == "f" else column)
+    markup = shown.astype(object).fillna("").to_html(index=False, border=0, float_format="{:.3g}".format)
+    markup = _INTERVAL.sub(r"(\1&nbsp;to&nbsp;\2)", markup)
     if len(table) > _MOST_ROWS:
         caption += f" The first {_MOST_ROWS} of {len(table)} rows."
     return f'<figure><div class="scrolls">{markup}</div><figcaption>{escape(caption)}</figcaption></figure>'

@@ -11,7 +11,7 @@ from tonebook.acoustics import spectra
 from tonebook.corpus.audio import RATE, excerpt
 from tonebook.corpus.records import Tier
 from tonebook.intonation.clip import Clip
-from tonebook.report.style import GREY, PALETTE, panels
+from tonebook.report.style import GREY, PALETTE, WIDTH, panels
 
 _MOST_TIERS = 5
 
@@ -23,11 +23,14 @@ def _picture(axis: Any, picture: spectra.Picture, *, top: float, **options: Any)
 
 def draw_tiers(axis: Any, tiers: Sequence[Tier]) -> None:
     """Intervals as boxes and points as ticks, one row for each tier, as in Praat."""
+    points_a_second = 0.85 * 72 * WIDTH / max((end for tier in tiers for _, end, _ in tier.intervals), default=1)
     for row, tier in enumerate(tiers):
+        size = 6.5 if len(tier.intervals) > 14 else 8.5
         for start, end, label in tier.intervals:
             axis.vlines([start, end], row - 0.5, row - (0.25 if tier.is_points else -0.5), color=GREY, lw=0.7)
-            size = 6.5 if len(tier.intervals) > 14 else 8.5
-            axis.text((start + end) / 2, row, label[:30], ha="center", va="center", fontsize=size, in_layout=False)
+            is_tight = 2 < len(label) < 7 and 0 < (end - start) * points_a_second < 0.52 * size * len(label)
+            look = {"fontsize": size, "rotation": 90 * is_tight, "in_layout": False}
+            axis.text((start + end) / 2, row, label[:30], ha="center", va="center", **look)
         axis.axhline(row - 0.5, color=GREY, lw=0.4)
     axis.set_yticks(range(len(tiers)), [tier.name for tier in tiers])
     axis.set_ylim(len(tiers) - 0.5, -0.5)
@@ -126,7 +129,11 @@ def features_figure(bands: spectra.Picture, cepstra: spectra.Picture) -> Figure:
         vmax=limit,
     )
     _picture(axes[2], spectra.smoothed(cepstra), top=len(bands.values))
-    titles = ("Log-mel spectrum", "MFCCs, without the first, which is loudness", "What the MFCCs keep of the spectrum")
+    titles = (
+        "Log-mel spectrum",
+        "MFCCs after the first, which is loudness (red above zero, blue below)",
+        "What the MFCCs keep of the spectrum",
+    )
     for axis, title, label in zip(axes, titles, ("Mel band", "Coefficient", "Mel band"), strict=True):
         axis.set(title=title, ylabel=label)
     return figure

@@ -135,7 +135,7 @@ def show_measures(tables: Mapping[str, pd.DataFrame]) -> None:
         corpora.left_out(tables["skip_counts"], "Reported on reading"),
     )
     shown = measures.set_index("recording")[list(_PLOTTED)].rename(columns=_PLOTTED).head(5)
-    page.show_table(shown.reset_index(), "The first rows and some of the columns of measures.csv.")
+    page.show_table(page.titled(shown.reset_index()), "The first rows and some of the columns of measures.csv.")
     if len(measures) >= 10:
         page.show_figure(figures.measures_figure(measures, _PLOTTED), "Six of the measures, over all files.")
 

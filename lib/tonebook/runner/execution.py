@@ -20,6 +20,7 @@ from tonebook.cache import atomic_file
 from tonebook.errors import BuildError, InputError
 from tonebook.project import ROOT
 from tonebook.report.citations import with_plain_citations
+from tonebook.report.figure_numbers import FigureNumbers
 from tonebook.runner.chapters import profile_parameters, source_of
 from tonebook.runner.parameters import validate
 
@@ -85,13 +86,17 @@ def execute(
 
 
 def for_readers(executed: Path) -> nbformat.NotebookNode:
-    """The notebook without logs, progress bars, or the injected parameters and their local paths."""
+    """With figures numbered, and without logs, progress bars, or the injected parameters and their local paths."""
     notebook = nbformat.read(executed, as_version=4)
     notebook.metadata.pop("papermill", None)
     notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", ())]
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    numbers = FigureNumbers()
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        for shown in (output.data for output in cell.outputs if "text/html" in output.get("data", ())):
+            shown["text/html"] = numbers.label(
+                shown["text/html"], recorded=_RECORD_TAG in cell.metadata.get("tags", ())
+            )
     return notebook
 
 

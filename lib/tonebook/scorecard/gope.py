@@ -60,10 +60,14 @@ _claim = partial(
     chapter="chokri_classifiers",
     would_test="Recordings or F0 tables of Chokri, from women and men.",
 )
-_RECORDED = "the-recorded-run-kim-thuong-muong"
 
 CLAIMS = [
-    _claim("The tones have distinct F0 contours", published="Five tones", rule=_distinct, anchor=_RECORDED),
+    _claim(
+        "The tones have distinct F0 contours",
+        published="Five tones",
+        rule=_distinct,
+        anchor="recorded-mean-contour-of-each-tone",
+    ),
     _claim(
         "The tones do not differ in duration or intensity",
         section="Method",
@@ -82,7 +86,7 @@ CLAIMS = [
         "The random forest is consistently the best classifier",
         published="F1 0.877 and 0.973",
         rule=_forest_leads,
-        anchor=_RECORDED,
+        anchor="recorded-scores-on-different-70-to",
     ),
     _claim("The neural network does no better than the forest", published="F1 0.845 and 0.958", rule=_network),
     _claim("Men's tones are easier to classify than women's", published="About 0.1 higher in F1", rule=_men_easier),

@@ -60,7 +60,7 @@ CLAIMS = [
         "A phrase's contour class can be predicted from its text two times in three",
         published="66.6%",
         rule=_accuracy,
-        anchor="german-sentences",
+        anchor="recorded-accuracy-of-each-classifier-with",
     ),
     _claim(
         "Every classifier beats guessing by class frequency",

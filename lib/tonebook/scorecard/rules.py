@@ -27,7 +27,7 @@ class Claim(NamedTuple):
     chapter: str
     rule: Callable[[Tables], Finding | None]  # None where the run lacks what the claim is about.
     would_test: str
-    anchor: str = ""  # The section that shows the recorded result, for a central claim.
+    anchor: str = ""  # The address of the recorded run's figure, for a central claim.
     prefix: str = ""  # Of the tables that it is judged on.
 
 

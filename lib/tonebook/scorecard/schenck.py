@@ -8,7 +8,7 @@ import pandas as pd
 from tonebook.scorecard import rules
 from tonebook.scorecard.rules import FAILS, HOLDS, UNCLEAR, Claim, Finding, Tables
 
-_LEARNT_R2 = 0.12  # The paper's one success.
+LEARNT_R2 = 0.12  # The paper's one success.
 _MOSTLY = 0.5  # "Consistently": at the least, more often than not.
 _NO_CORRELATION = 0.05  # The paper counts r = 0.078 as some.
 _FULL_RATE = 16_000
@@ -45,7 +45,7 @@ def _differ(tables: Tables) -> Finding | None:
 
 
 def _male_learns(tables: Tables) -> Finding | None:
-    fit = rules.above(_mean(tables, "adjusted_r2", "male"), _LEARNT_R2, value="adjusted_r2", **_PLAIN)
+    fit = rules.above(_mean(tables, "adjusted_r2", "male"), LEARNT_R2, value="adjusted_r2", **_PLAIN)
     tones = rules.above(_mean(tables, "tone_agreement", "male"), _MOSTLY, value="tone_agreement", **_SHARE)
     if not (fit and tones):
         return None
@@ -69,9 +69,7 @@ def _male_ahead(tables: Tables) -> Finding | None:
 def _natural(tables: Tables) -> Finding | None:
     r2 = tables["natural"].query("model == 'all'")["adjusted_r2"]
     return (
-        Finding(HOLDS if r2.item() > _LEARNT_R2 else FAILS, f"R² {r2.item():.2f}, with no interval")
-        if len(r2)
-        else None
+        Finding(HOLDS if r2.item() > LEARNT_R2 else FAILS, f"R² {r2.item():.2f}, with no interval") if len(r2) else None
     )
 
 
@@ -109,7 +107,7 @@ CLAIMS = [
         "3.2",
         "R² 0.12",
         _male_learns,
-        "the-recorded-run-three-voices-five-seeds",
+        "recorded-four-measures-of-each-model",
     ),
     _claim("Trained on women, or on everyone, it does not", "3.2", "R² 0.018 and 0.021", _others_do_not),
     _claim("The male model's R² is higher than the other two's", "3.2", "By about 0.1", _male_ahead),

@@ -81,13 +81,10 @@ def _human(pattern: str, tables: Tables, *, alike: bool = False) -> Finding | No
 _encoding = partial(Claim, section="5.1", published=_ORDERING, chapter="tone_encoding", would_test=_PAPER)
 _tuning = partial(Claim, section="5.2", published=_ORDERING, chapter="fine_tuning", would_test=_PAPER)
 _learning = partial(Claim, published=_ORDERING, chapter="learning_trajectories", would_test=_PAPER)
-_TRAJECTORIES = "the-recorded-run-connected-mandarin"
-_MINIATURES = "the-paper-s-contrast-in-miniature"
+_LAYERS, _EFFECTS = "recorded-accuracy-of-the-probe-for", "recorded-tone-accuracy-by-layer-before"
 
 CLAIMS = [
-    _encoding(
-        "Models trained without a tone language still encode Mandarin tone", rule=_encodes_tone, anchor="mandarin"
-    ),
+    _encoding("Models trained without a tone language still encode Mandarin tone", rule=_encodes_tone, anchor=_LAYERS),
     _encoding("They encode Vietnamese tone too", rule=_encodes_tone, prefix="second_"),
     _encoding("Every layer of every model beats the F0 baseline", rule=partial(_compared, "Every layer beats F0")),
     _encoding("Every layer of every model beats the MFCC baseline", rule=partial(_compared, "Every layer beats MFCC")),
@@ -97,7 +94,7 @@ CLAIMS = [
     _encoding(
         "Models trained on a tone language encode tone better",
         rule=partial(_compared, "Tonal training scores higher, at the best layer"),
-        anchor="mandarin",
+        anchor=_LAYERS,
     ),
     _encoding("In those models, the last layer holds more tone than the first", rule=_rises),
     _encoding(
@@ -118,7 +115,7 @@ CLAIMS = [
     _tuning(
         "Fine-tuning on Mandarin raises tone accuracy (last layer)",
         rule=partial(_fine_tuned, "tonal"),
-        anchor=_MINIATURES,
+        anchor=f"{_EFFECTS}-3",
     ),
     _tuning("Fine-tuning on English lowers it", rule=partial(_fine_tuned, "non-tonal")),
     _tuning(
@@ -131,7 +128,7 @@ CLAIMS = [
         published="A conjecture",
         rule=partial(_fine_tuned, "targets"),
         would_test="The chapter with `model` set.",
-        anchor="mandarin",
+        anchor=_EFFECTS,
     ),
     _learning(
         "Pre-trained models pass the F0 and MFCC baselines, on tones and on consonants",
@@ -143,13 +140,13 @@ CLAIMS = [
         section="5.3.1",
         published="No clear difference",
         rule=_same_pace,
-        anchor=_TRAJECTORIES,
+        anchor="recorded-accuracy-at-the-best-layer",
     ),
     _learning(
         "The English model falls furthest behind on T1-T4 and T2-T3, as English listeners do",
         section="5.3.2",
         rule=partial(_human, "T1-T4"),
-        anchor=_TRAJECTORIES,
+        anchor="recorded-the-paired-difference-on-each",
     ),
     _learning("The English model falls behind on sh against x", section="5.3.2", rule=partial(_human, "sh-x")),
     _learning(
