@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import torch
 from torch.nn import functional
 
+from tonebook import onednn
 from tonebook.ciwgan.polyphase import KERNEL, STRIDE, TAPS, folded_kernel, folded_signal
 
 _TILE = 4
@@ -30,13 +31,8 @@ _OF_WEIGHTS = (_values_at_points(TAPS).float() @ folded_kernel(torch.eye(KERNEL)
 
 
 def suits(weight: torch.Tensor) -> bool:
-    is_x86 = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-    return is_x86 and weight.is_cpu and weight.dtype == torch.float32 and min(weight.shape[:2]) >= _NARROWEST
-
-
-def _product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-    """On oneDNN. `@` would use MKL, which is half as fast on AMD's processors."""
-    return torch.ops.mkldnn._linear_pointwise(left, right.T, None, "none", [], "")
+    is_wide = min(weight.shape[:2]) >= _NARROWEST
+    return is_wide and weight.is_cpu and weight.dtype == torch.float32 and onednn.is_available()
 
 
 def _chunks(signal: torch.Tensor) -> tuple[torch.Tensor, ...]:
@@ -53,7 +49,7 @@ def _at_points(signal: torch.Tensor, into: torch.Tensor) -> Iterator[torch.Tenso
 def _correlate(signal: torch.Tensor, kernels: torch.Tensor, into: torch.Tensor, out_of: torch.Tensor) -> torch.Tensor:
     output = signal.new_empty(*signal.shape[:2], kernels.shape[2])
     for chunk, result in zip(_chunks(signal), _chunks(output), strict=True):
-        products = torch.stack(list(map(_product, _at_points(chunk, into), kernels)), dim=1)
+        products = torch.stack(list(map(onednn.product, _at_points(chunk, into), kernels)), dim=1)
         torch.bmm(out_of.expand(len(products), -1, -1), products, out=result.view(len(products), _TILE, -1))
     return output
 
@@ -80,6 +76,6 @@ class Winograd:
         for chunk, other in zip(_chunks(folded_signal(fast)), _chunks(slow), strict=True):
             spread = torch.tensordot(_OUT_OF.T, other.reshape(-1, _TILE, other.shape[2]), dims=([1], [1]))
             for total, left, right in zip(totals, spread, _at_points(chunk, _INTO), strict=True):
-                total += _product(left.T, right.contiguous())
+                total += onednn.product(left.T, right.contiguous())
         by_phase = totals.view(_POINTS, self._shape[0], STRIDE, -1).permute(1, 0, 2, 3).flatten(1, 2)
         return by_phase.mT @ _OF_WEIGHTS

@@ -10,8 +10,9 @@ import transformers
 
 from tonebook.corpus.audio import RATE
 from tonebook.encoders.checkpoints import Checkpoint, load_feature_extractor, load_weights
+from tonebook.encoders.devices import on_best_device
+from tonebook.encoders.packing import can_pack, frame_geometry, packed_states
 from tonebook.encoders.speech import MODEL_CLASSES
-from tonebook.encoders.tuned_cpu import can_pack, frame_geometry, on_best_device, packed_states
 from tonebook.errors import InputError
 
 

@@ -26,7 +26,11 @@ MODEL_CLASSES = {
     "whisper": "WhisperModel",
 }
 ENCODINGS = ("model", "published")
-NETWORK_SOURCES = ("encoders/checkpoints.py", "encoders/networks.py", "encoders/tuned_cpu.py", "corpus/audio.py")
+NETWORK_SOURCES = (
+    *(f"encoders/{name}.py" for name in ("checkpoints", "networks", "devices", "packing", "tuned_cpu")),
+    "corpus/audio.py",
+    "onednn.py",
+)
 NETWORK_LIBRARIES = ("torch", "transformers", "soundfile", "soxr")
 
 

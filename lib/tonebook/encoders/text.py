@@ -13,8 +13,8 @@ from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import utterances
 from tonebook.encoders.checkpoints import find_checkpoint, load_weights
+from tonebook.encoders.devices import on_best_device
 from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, pool
-from tonebook.encoders.tuned_cpu import on_best_device
 from tonebook.errors import InputError
 from tonebook.feature_store import Features, stored
 

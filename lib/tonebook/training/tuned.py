@@ -16,8 +16,9 @@ from tonebook.cache import atomic_folder, code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.encoders.checkpoints import load_feature_extractor, load_weights
+from tonebook.encoders.devices import on_best_device
+from tonebook.encoders.packing import frame_geometry
 from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, frames_by_time, pool
-from tonebook.encoders.tuned_cpu import frame_geometry, on_best_device
 from tonebook.feature_store import Features, stored_by_shard
 from tonebook.progress import progress
 from tonebook.training.clips import Clip

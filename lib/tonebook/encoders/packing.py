@@ -1,0 +1,116 @@
+"""wav2vec2 on several utterances at once, with the result that each would give alone. For inference only."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+# By device. Two seconds of the first convolution's output stay in a processor's cache.
+_CHUNK_FRAMES = {"cpu": 100, "cuda": 1500}
+# With fewer, reading the weights or starting the kernels dominates. With more, masked attention does.
+_PACK_FRAMES = {"cpu": 500, "cuda": 1500}
+
+
+def _runs(items: Iterable[Any], size: Callable[[Any], int], most: int) -> Iterator[list[Any]]:
+    """Consecutive items, as many as fit in `most`, and at least one."""
+    run: list[Any] = []
+    for item in items:
+        if run and sum(map(size, run)) + size(item) > most:
+            yield run
+            run = []
+        run.append(item)
+    yield run
+
+
+def frame_geometry(config: Any) -> tuple[int, int]:
+    """(stride, width) of a convolutional encoder's frames, in samples."""
+    stride = width = 1
+    for kernel, step in zip(config.conv_kernel, config.conv_stride, strict=True):
+        width += (kernel - 1) * stride
+        stride *= step
+    return stride, width
+
+
+class ChunkedConvolutions(nn.Module):
+    """wav2vec2's group-normalised feature encoder, channels last and a chunk at a time.
+
+    Its first layer is normalised over the whole utterance. That layer is linear, so its mean and variance
+    follow from those of the waveform's windows, and fold into its weights before any chunk is computed.
+    """
+
+    def __init__(self, encoder: Any, config: Any) -> None:
+        super().__init__()
+        self.first, self.rest = encoder.conv_layers[0], encoder.conv_layers[1:]
+        self.stride, self.width = frame_geometry(config)
+        self._chunk_frames = _CHUNK_FRAMES[self.first.conv.weight.device.type]
+        self._spare = -(-self.width // self.stride) - 1
+        self._kernels = [
+            layer.conv.weight.detach().unsqueeze(2).contiguous(memory_format=torch.channels_last) for layer in self.rest
+        ]
+
+    def _windows(self, waveform: torch.Tensor) -> torch.Tensor:
+        return waveform.unfold(0, self.first.conv.kernel_size[0], self.first.conv.stride[0])
+
+    def _normalised_first_layer(self, waveform: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        windows, norm = self._windows(waveform).double(), self.first.layer_norm
+        weight = self.first.conv.weight[:, 0].double()
+        variance = ((weight @ torch.cov(windows.T, correction=0)) * weight).sum(1)
+        weight = weight * (norm.weight / (variance + norm.eps).sqrt()).unsqueeze(1)
+        return weight.float(), (norm.bias - weight @ windows.mean(0)).float()
+
+    def _frames_in(self, waveform: torch.Tensor) -> int:
+        return int((len(waveform) - self.width) // self.stride + 1)
+
+    def _first_layer(self, waveform: torch.Tensor) -> Iterator[tuple[int, torch.Tensor]]:
+        """(frames, output) for each piece. Spare rows fill whole strides, so pieces can lie end to end."""
+        weight, bias = self._normalised_first_layer(waveform)
+        for start in range(0, len(waveform) - self.width + 1, self._chunk_frames * self.stride):
+            piece = waveform[start : start + (self._chunk_frames - 1) * self.stride + self.width]
+            frames = self._frames_in(piece)
+            length = (frames + self._spare) * self.stride + self.first.conv.kernel_size[0] - 1
+            windows = self._windows(functional.pad(piece, (0, length - len(piece))))
+            yield frames, self.first.activation(functional.linear(windows, weight, bias))
+
+    def each(self, waveforms: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+        """[frame, channel] for each waveform."""
+        kept = []
+        pieces = (piece for waveform in waveforms for piece in self._first_layer(waveform))
+        for chunk in _runs(pieces, lambda piece: piece[0], self._chunk_frames):
+            hidden = (torch.cat([rows for _, rows in chunk]) if chunk[1:] else chunk[0][1]).T[None, :, None, :]
+            for layer, kernel in zip(self.rest, self._kernels, strict=True):
+                hidden = layer.activation(functional.conv2d(hidden, kernel, layer.conv.bias, (1, layer.conv.stride[0])))
+            start = 0
+            for frames, _ in chunk:
+                kept.append(hidden[0, :, 0].T[start : start + frames])
+                start += frames + self._spare
+        return list(torch.cat(kept).split([self._frames_in(waveform) for waveform in waveforms]))
+
+    def forward(self, batch: torch.Tensor) -> torch.Tensor:
+        return torch.stack(self.each(list(batch))).mT
+
+
+def can_pack(model: Any) -> bool:
+    is_chunked = isinstance(getattr(model, "feature_extractor", None), ChunkedConvolutions)
+    return is_chunked and model.config.model_type == "wav2vec2" and not model.config.do_stable_layer_norm
+
+
+def packed_states(model: Any, waveforms: Sequence[torch.Tensor]) -> Iterator[torch.Tensor]:
+    """[layer, frame, dimension] for each waveform. They share matrix products, and never hear one another."""
+    encoder = model.encoder
+    for pack in _runs(waveforms, len, _PACK_FRAMES[model.device.type] * model.feature_extractor.stride):
+        frames = model.feature_extractor.each(pack)
+        lengths = [len(each) for each in frames]
+        projected = model.feature_projection(torch.cat(frames))[0]
+        # This convolution pads with zeros itself, so more zeros change nothing.
+        positions = encoder.pos_conv_embed(pad_sequence(list(projected.split(lengths)), batch_first=True))
+        positions = torch.cat([each[:length] for each, length in zip(positions, lengths, strict=True)])
+        owner = torch.repeat_interleave(torch.tensor(lengths)).to(model.device)
+        mask = torch.where(owner[:, None] == owner, 0.0, -torch.inf)[None, None] if pack[1:] else None
+        states = [encoder.layer_norm(projected + positions)[None]]
+        for layer in encoder.layers:
+            output = layer(states[-1], attention_mask=mask)
+            states.append(output[0] if isinstance(output, tuple) else output)
+        yield from torch.cat(states).split(lengths, dim=1)
