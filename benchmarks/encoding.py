@@ -20,7 +20,7 @@ from timing import race
 
 import tonebook
 import tonebook.encoders.networks  # Imported off the clock, as the baseline's libraries are.
-from tonebook.acoustics import windows
+from tonebook.acoustics import pitch, windows
 from tonebook.corpus import audio
 from tonebook.corpus.utterances import utterances
 from tonebook.encoders.speech import frames_by_time, pool
@@ -58,9 +58,9 @@ def loop_over_files(corpus: tonebook.Corpus) -> np.ndarray:
     found, around = [], np.arange(-10, 11)
     for utterance in utterances(corpus):
         samples, centres = utterance.samples(), utterance.spans.mean(axis=1, keepdims=True)
-        pitch = parselmouth.Sound(samples.astype(float), audio.RATE).to_pitch(0.01, 60, 650)
-        f0 = pitch.selected_array["frequency"].take(
-            np.rint((centres - pitch.xs()[0]) / 0.01).astype(int) + around, mode="clip"
+        track = parselmouth.Sound(samples.astype(float), audio.RATE).to_pitch(0.01, 60, 650)
+        f0 = track.selected_array["frequency"].take(
+            np.rint((centres - track.xs()[0]) / 0.01).astype(int) + around, mode="clip"
         )
         mfcc = librosa.feature.mfcc(
             y=samples, sr=audio.RATE, n_mfcc=40, n_mels=40, n_fft=400, hop_length=160, dct_type=3
@@ -154,3 +154,7 @@ def acoustics(rounds: int) -> None:
         }
         title = f"F0 and MFCC for {corpus.recordings['duration'].sum() / 60:.0f} minutes"
         race(title, rivals, same=partial(np.allclose, atol=0.01), rounds=rounds)
+        sounds, start = [each.samples() for each in utterances(corpus)], time.perf_counter()
+        for samples in sounds:
+            pitch.track(samples)
+        print(f"  Praat's tracker alone, which uses every core on both sides: {time.perf_counter() - start:.2f} s")

@@ -100,6 +100,7 @@ task = make_task(
 # %% tags=["remove-input"]
 corpora.show_corpus(speech)
 page.say(report.describe_task(task))
+report.show_missing_characters(speech)
 shapes = contours.mean_contours(contours.task_contours(speech, task.units), by=target)
 page.show_figure(
     corpora.contour_figure({speech.name: shapes}, by=target),

@@ -11,6 +11,8 @@ import pytest
 import tonebook
 from support import command_line, save_tiny_model, write_audio, write_grid
 from tonebook.corpus import audio, download, manifest
+from tonebook.encoders.checkpoints import find_checkpoint
+from tonebook.encoders.defaults import ALIGNER
 from tonebook.project import PACKAGE
 from tonebook.runner.chapters import chapter_names, profile_parameters
 from tonebook.runner.needs import Needs
@@ -24,7 +26,10 @@ def lay_out_hub(root):
     import transformers
 
     models = {model for name in chapter_names() for model in Needs(name, profile_parameters("paper", name)).models}
-    for number, model in enumerate(sorted(models)):
+    real = find_checkpoint(ALIGNER).folder.parents[1]  # A random model cannot align.
+    root.mkdir()
+    (root / real.name).symlink_to(real)
+    for number, model in enumerate(sorted(models - {ALIGNER})):
         name, _, revision = model.partition("@")
         commit, repository = hashlib.sha1(model.encode()).hexdigest(), root / f"models--{name.replace('/', '--')}"
         (repository / "refs").mkdir(parents=True, exist_ok=True)
@@ -35,11 +40,13 @@ def lay_out_hub(root):
             transformers.BertModel(transformers.BertConfig(vocab_size=5, **sizes)).save_pretrained(folder)
             (folder / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\n")
         else:
-            save_tiny_model("wav2vec2-conformer" if "conformer" in name else "wav2vec2", folder, seed=number)
+            kind = "wav2vec2-conformer" if "conformer" in name else "wav2vec2"
+            depth = 12 if f"{name}-960h" == ALIGNER else 2  # It is paired with the real model.
+            save_tiny_model(kind, folder, seed=number, num_hidden_layers=depth)
 
 
 def lay_out_corpora(own):
-    """TextGrids stand beside the audio, since a random model cannot align."""
+    """The Mandarin is aligned from its transcripts. The Vietnamese is Mandarin relabelled, so it has TextGrids."""
     sample = tonebook.load_corpus("sample-mandarin")
     thchs, vivos = (download.folder_of(manifest.named(name)) / "part1" for name in ("thchs30", "vivos"))
     thchs, vivos, prompts, words = thchs / "data_thchs30/data", vivos / "vivos/train", [], iter(VIETNAMESE * 20)
@@ -52,7 +59,6 @@ def lay_out_corpora(own):
         path.with_suffix(".wav.trn").write_text(
             f"{'妈' * len(units)}\n{' '.join(units['label'])}\n\n", encoding="utf-8"
         )
-        write_grid(path.with_suffix(".TextGrid"), {"syllables": spans}, seconds)
         speaker, relabelled = f"VIVOSSPK0{1 + is_man}", [(start, end, next(words)) for start, end, _ in spans]
         path = write_audio(vivos / f"waves/{speaker}/{speaker}_R{number:03}.wav", samples)
         write_grid(path.with_suffix(".TextGrid"), {"syllables": relabelled}, seconds)
@@ -98,6 +104,7 @@ def test_the_paper_profile_runs_from_start_to_end(cache, tmp_path, monkeypatch):
         finished = command_line("run", chapter, "--profile", "paper", *words, "--out", "out", cwd=tmp_path)
         assert finished.returncode == 0, finished.stderr
     results = {chapter: read_results(tmp_path / "out/results" / chapter) for chapter in [*able[1:], *own]}
+    assert "text" in set(results["tone_encoding"].tables["features"]["kind"])
     assert results["learning_trajectories"].tables["trajectory"]["step"].max() == 85_000
     assert results["ciwgan"].tables["layers"]["nyquist"].tolist() == pytest.approx([2000, 500, 125])
     untested = scorecard({"paper": results}).query("verdict == 'not tested' and paper == 'shen2024'")["claim"]

@@ -75,7 +75,7 @@ def _labelled_rows(
         options = options if source.textgrid else replace(options, tier=())
         rows, skipped = rows_from_tiers(tiers, options, recording=source.recording, path=source.textgrid or source.path)
         characters = "".join((source.hanzi or "").split())
-        if options.unit == "syllable" and aligned and len(characters) == len(rows):
+        if options.unit == "syllable" and not skipped and len(characters) == len(rows):
             rows = [row | {"hanzi": character} for row, character in zip(rows, characters, strict=True)]
         yield from rows
         yield from skipped

@@ -27,16 +27,16 @@ def load_corpus(
 ) -> Corpus:
     """Read a folder, a table of intervals, or a data set of the manifest, which is downloaded if need be.
 
-    language: cmn, vie, yue, eng or deu. With none, trailing digits or a tone tier are the tone.
-    tier: the TextGrid tier that holds the units, or alternatives where files differ.
-    unit: what a row is: "syllable", "word" or "phone".
-    pattern: fields in file names, as in "{speaker}_{syllable}{tone}", or a regular expression.
-    speakers: a table of speakers. By default, speakers.csv (or .tsv, .xlsx) in the folder.
-    columns: our names for a table's columns, mapped to the file's own.
-    tone_map: tone labels to rename or merge, as in {"2": "rising", "3": "rising"}.
-    sandhi: Mandarin tones as spoken in context, and not as cited.
-    vietnamese_tones: 8, with checked syllables apart, or 6.
-    aligner: the CTC model that aligns transcripts.
+    :param language: cmn, vie, yue, eng or deu. With none, trailing digits or a tone tier are the tone.
+    :param tier: the TextGrid tier that holds the units, or alternatives where files differ.
+    :param unit: what a row is: "syllable", "word" or "phone".
+    :param pattern: fields in file names, as in `{speaker}_{syllable}{tone}`, or a regular expression.
+    :param speakers: a table of speakers. By default, speakers.csv (or .tsv, .xlsx) in the folder.
+    :param columns: our names for a table's columns, mapped to the file's own.
+    :param tone_map: tone labels to rename or merge, as in `{"2": "rising", "3": "rising"}`.
+    :param sandhi: Mandarin tones as spoken in context, and not as cited.
+    :param vietnamese_tones: 8, with checked syllables apart, or 6.
+    :param aligner: the CTC model that aligns transcripts.
     """
     located = locate(corpus, language)
     options = Options(

@@ -25,7 +25,7 @@ def line_up(
 ) -> Lineup:
     """`models` maps each model to its training. The first also appears untrained.
 
-    The text model takes part only where every syllable's character is known.
+    The text model takes part only where the syllables' characters are known.
     """
     for model in models:  # Every unit is tested in some fold.
         refuse_heard(corpus, np.arange(len(corpus.syllables)), speech_checkpoint(model))

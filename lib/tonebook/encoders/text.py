@@ -18,6 +18,8 @@ from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, pool
 from tonebook.errors import InputError
 from tonebook.feature_store import Features, stored
 
+_MOST_WITHOUT_HANZI = 0.02
+
 
 @dataclass(frozen=True)
 class _Sentence:
@@ -33,9 +35,14 @@ class _Sentence:
         return digest(self.words)
 
 
+def without_hanzi(corpus: Corpus) -> int:
+    """How many syllables have no character. Any other spelling of a tone language holds its tone."""
+    return int(corpus.syllables.reindex(columns=["hanzi"])["hanzi"].isna().sum())
+
+
 def has_hanzi(corpus: Corpus) -> bool:
-    """Whether every syllable's character is known. Any other spelling of a tone language holds its tone."""
-    return "hanzi" in corpus.syllables and bool(corpus.syllables["hanzi"].notna().all())
+    """A few transcripts whose characters and pinyin do not pair should not cost a large corpus its text baseline."""
+    return without_hanzi(corpus) <= _MOST_WITHOUT_HANZI * len(corpus.syllables)
 
 
 def encode_words(
@@ -76,13 +83,16 @@ def encode_words(
 
 
 def encode_text(corpus: Corpus, model: str | Path, *, revision: str | None = None) -> Features:
-    """A BERT's hidden states [syllable, layer, dimension] for each character, read within its utterance."""
+    """A BERT's hidden states [syllable, layer, dimension] for each character, read within its utterance.
+
+    Up to 2% of the syllables may lack a character, and are read as a question mark.
+    """
     if not has_hanzi(corpus):
         raise InputError(
-            f"Not every syllable of {corpus.name!r} has a character. The text baseline needs transcripts "
-            "or a tier in hanzi, because pinyin and Vietnamese spelling give the tone away."
+            f"{without_hanzi(corpus):,} syllables of {corpus.name!r} have no character. The text baseline needs "
+            "transcripts or a tier in hanzi, because pinyin and Vietnamese spelling give the tone away."
         )
-    hanzi, spoken = corpus.syllables["hanzi"].to_numpy(), utterances(corpus)
+    hanzi, spoken = corpus.syllables["hanzi"].fillna("?").to_numpy(), utterances(corpus)
     return encode_words(
         [list(hanzi[each.rows]) for each in spoken], model, revision=revision, rows=[each.rows for each in spoken]
     )

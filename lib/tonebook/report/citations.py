@@ -14,5 +14,9 @@ def _cite(role: str, key: str) -> str:
     return {"author": authors, "t": f"{authors} ({year})", "p": f"({authors}, {year})"}[role]
 
 
+def authors_of(key: str) -> str:
+    return _cite("author", key)
+
+
 def with_plain_citations(markdown: str) -> str:
     return re.sub(r"\{cite:(\w+)\}`(\w+)`", lambda match: _cite(*match.groups()), markdown)

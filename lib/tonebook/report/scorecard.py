@@ -4,6 +4,7 @@ from html import escape
 
 import pandas as pd
 
+from tonebook.report.citations import authors_of
 from tonebook.report.style import short_name
 from tonebook.scorecard.rules import FAILS, HOLDS, UNCLEAR, UNTESTED
 
@@ -40,8 +41,11 @@ def tally(card: pd.DataFrame) -> str:
 
 def central(card: pd.DataFrame) -> str:
     rows = card[(card["anchor"] != "") & (card["run"] == RECORD)]
-    cells = "".join(f"<tr><td>{_link(row)}</td><td>{_badge(row)}</td></tr>" for _, row in rows.iterrows())
-    head = "<thead><tr><th>Claim</th><th>In the recorded run</th></tr></thead>"
+    cells = "".join(
+        f"<tr><td>{authors_of(row['paper'])}</td><td>{_link(row)}</td><td>{_badge(row)}</td></tr>"
+        for _, row in rows.iterrows()
+    )
+    head = "<thead><tr><th>Paper</th><th>Claim</th><th>Recorded run</th></tr></thead>"
     return _block(f'<table class="dataframe">{head}<tbody>{cells}</tbody></table>')
 
 
@@ -56,6 +60,7 @@ def in_full(card: pd.DataFrame, paper: str) -> str:
         entries = _entry("Published", escape(first["published"]), f"Section: {first['section']}")
         for _, row in runs.head(1 if is_same else len(runs)).iterrows():
             title = "Both runs" if is_same else row["run"].capitalize()
-            entries += _entry(title, f"{_badge(row)} {escape(row['measured'])}", short_name(row["data"]))
+            data = short_name(row["data"].removeprefix(f"{row['basis'].capitalize()}: "))  # The badge says that.
+            entries += _entry(title, f"{_badge(row)} {escape(row['measured'])}", data)
         markup += f'<div class="claim"><p><strong>{_link(first)}</strong></p><dl>{entries}</dl></div>'
     return _block(markup)

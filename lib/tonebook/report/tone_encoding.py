@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from tonebook.corpus.records import Corpus
+from tonebook.encoders.text import has_hanzi, without_hanzi
 from tonebook.probing.confounds import MAJORITY
 from tonebook.probing.task import Task
 from tonebook.report import corpora, page
@@ -25,6 +27,12 @@ def describe_task(task: Task) -> str:
         f"The task is to predict “{task.target}”, with {len(task.labels)} labels, for {len(task.units):,} units. "
         f"The splits keep apart {apart}. {corpora.left_out(task.left_out, 'Left out of the task')}"
     )
+
+
+def show_missing_characters(corpus: Corpus) -> None:
+    if 0 < (missing := without_hanzi(corpus)) < len(corpus.syllables):
+        outcome = "reads each as a question mark" if has_hanzi(corpus) else "does not take part"
+        page.say(f"Units with no character: {missing:,}. A text model {outcome}.")
 
 
 def contour_caption(contours: pd.DataFrame, target: str) -> str:

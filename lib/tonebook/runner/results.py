@@ -73,7 +73,7 @@ def write_results(folder: Path, results: Results) -> None:
 
 
 def read_results(folder: str | Path) -> Results:
-    """The tables as they were written: labels stay text, even '01' and 'nan'."""
+    """A run's `tables`, by name, and its `provenance`. Labels stay text, even `01` and `nan`."""
     provenance, tables = _provenance(Path(folder)), {}
     for name, text in provenance["tables"].items():
         table = pd.read_csv(

@@ -23,7 +23,7 @@ def _credits() -> str:
     for dataset in datasets().values():
         stand_in = f" A stand-in for {dataset.stands_in_for}." if dataset.stands_in_for else ""
         lines += [f"`{dataset.name}`", f": {dataset.description}{stand_in}", ""]
-        lines += [f"  Credit: {dataset.credit}. Licence: {dataset.licence.rstrip('.')}.", ""]
+        lines += [f"  Credit: {dataset.credit}.\\", f"  Licence: {dataset.licence.rstrip('.')}.", ""]
     return "\n".join(lines)
 
 

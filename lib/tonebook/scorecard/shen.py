@@ -7,7 +7,7 @@ import pandas as pd
 from tonebook.scorecard import rules
 from tonebook.scorecard.rules import UNCLEAR, Claim, Finding, Tables
 
-_ORDERING = "An ordering"
+_ORDERING = "An ordering, shown in a figure"
 _PAPER = "The paper profile, with its corpora and models."
 _SAME_PACE = 0.1  # Of the whole training run.
 

@@ -22,7 +22,10 @@ def _judged(claim: Claim, results: Results | None) -> tuple[str, str, str, str]:
     corpora = [tables["corpus"]["corpus"].item(), *results.provenance["parameters"].get("more_corpora", ())]
     is_own = all(name in _PAPERS_OWN for name in corpora)
     basis = "miniature" if found.is_miniature else "the paper's corpus" if is_own else "stand-in"
-    models = found.models or ", ".join(model["name"] for model in results.provenance["models"])
+    used = [model["name"] for model in results.provenance["models"]]
+    if "features" in tables:  # A second corpus may go without the text model.
+        used = [name for name in used if name in set(tables["features"]["features"])]
+    models = found.models or ", ".join(used)
     return (
         found.measured,
         f"{basis.capitalize()}: {', '.join(corpora)}{f'; {models}' * bool(models)}",
