@@ -175,6 +175,6 @@ report.show_study(record.tables)
 # for whom the recipe was made. They do not appear in the children's order.
 #
 # Three cautions. The discovery is made by the clustering, which the generator then learns to pronounce; where plain k-means
-# already finds the tones, it does no better. The outputs are caricatures, far less diverse than speech, and the classifier
-# must name some tone for each: in the first seed for “woman” it accepts a level tone well below her own,
-# by its shape. And the baselines are small and briefly trained, so they say little about the paper's network at full size.
+# already finds the tones, it does hardly better. The outputs are caricatures, far less diverse than speech, and the classifier
+# must name some tone for each, however unnatural, so listen to them as well. And the baselines are small and briefly
+# trained, so they say little about the paper's network at full size.

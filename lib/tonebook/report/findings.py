@@ -27,7 +27,7 @@ def front_figure(records: Mapping[str, Results]) -> Figure:
     for name, dashes in (("normalised F0", "--"), ("majority class", ":")):
         left.axhline(level := accuracy.query("features == @name")["accuracy"].item(), color=GREY, lw=1, ls=dashes)
         left.annotate(
-            name, (3.7, level), (0, -11 if dashes == "--" else 3), textcoords="offset points", ha="center", color=GREY
+            name, (4.1, level), (0, -11 if dashes == "--" else 3), textcoords="offset points", ha="center", color=GREY
         )
     left.set(title="An English wav2vec2, probed for tone", xlabel="Layer", ylabel="Accuracy")
     in_percent(left.yaxis)
