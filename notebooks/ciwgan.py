@@ -87,7 +87,7 @@ tables = study.examine(
 
 # %% tags=["remove-input"]
 for each in heard:
-    corpora.show_corpus(each)
+    corpora.show_corpus(each, papers_corpus="Tone Perfect")
 tables |= overview.tables(speech)
 report.show_voices(tables)
 

@@ -16,6 +16,7 @@ def cells(**columns):
 
 def test_a_column_of_numbers_lines_up_and_hides_none():
     assert cells(a=[1.53, 2.3, -4.0, None]) == ["1.53", "2.30", "−4.00", ""]
+    assert cells(a=[1.0, 0.994]) == ["1.000", "0.994"]
     assert cells(a=[1234.5, 20.0]) == ["1,234", "20"]
     assert cells(a=[100.0, 0.0001]) == ["100", "0.0001"]
     assert cells(a=[0.0, float("inf")], b=[float("nan")] * 2) == ["0", "", "inf", ""]

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 
 from tonebook.cache import digest, file_digest
 from tonebook.errors import InputError, listing
-from tonebook.progress import PatientBar
+from tonebook.progress import bars_closed_after
 
 # In order of preference. transformers reads .bin files as tensors only, never as arbitrary pickles.
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
@@ -53,9 +53,10 @@ def _weight_files(folder: Path) -> list[Path]:
 def _download(name: str, revision: str | None) -> Path:
     for weights in _WEIGHTS:
         try:
-            snapshot = huggingface_hub.snapshot_download(
-                name, revision=revision, allow_patterns=[*_SETTINGS, weights], tqdm_class=PatientBar
-            )
+            with bars_closed_after() as bar:
+                snapshot = huggingface_hub.snapshot_download(
+                    name, revision=revision, allow_patterns=[*_SETTINGS, weights], tqdm_class=bar
+                )
         except Exception as error:  # The hub's errors, and those of its HTTP library, share no base class.
             raise InputError(
                 f"Model {name!r}{f' at {revision!r}' if revision else ''} is not a folder here and could not "

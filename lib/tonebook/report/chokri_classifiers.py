@@ -35,7 +35,7 @@ def _p(value: float) -> str:
 def show_tokens(tables: Tables) -> None:
     facts, cleaning = tables["corpus"].fillna("").to_dict("records")[0], tables["cleaning"]
     page.say(
-        f"The corpus {facts['corpus']} has {facts['tokens']:,} tokens from "
+        f"The corpus “{facts['corpus']}” has {facts['tokens']:,} tokens from "
         f"{corpora.count(facts['speakers'], 'speaker')}.",
         "It is a stand-in for Chokri." if facts["stands_in_for"] else "",
         corpora.left_out(tables["skip_counts"], "Reported on reading"),

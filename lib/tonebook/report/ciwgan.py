@@ -43,7 +43,7 @@ def show_voices(tables: Tables) -> None:
     ]
     page.show_table(shown, "What each model hears. A syllable longer than the network's output is cut short.")
     page.say(
-        f"{corpora.count(int(recorded.sum()), 'model')} use recorded weights, trained earlier on this very audio. "
+        f"Recorded weights, trained earlier on this very audio, serve for {corpora.count(recorded.sum(), 'model')}. "
         "The measurements are made afresh. Set train_steps to train anew."
         if recorded.any()
         else "",
@@ -105,14 +105,14 @@ def show_scores(tables: Tables) -> None:
         "agreement_at_one": ("With the code at 1", ".0%"),
         "diversity": ("Diversity", ".0%"),
     }
+    seeds = models["seed"].nunique()
     rows = [
         {"Model": model, "Recipe": recipe} | {title: _cell(runs[name], form) for name, (title, form) in columns.items()}
         for (model, recipe), runs in models.groupby(["model", "recipe"], sort=False)
     ]
     page.show_table(
         pd.DataFrame(rows),
-        f"Medians over {corpora.count(models['seed'].nunique(), 'seed')}. Chance is the agreement with the codes "
-        "shuffled.",
+        f"Medians over {seeds} seeds. " * (seeds > 1) + "Chance is the agreement with the codes shuffled.",
     )
     titles = {
         "judge_accuracy": "The classifier",
@@ -124,16 +124,14 @@ def show_scores(tables: Tables) -> None:
     page.show_table(
         shown.assign(**{"R²": natural["adjusted_r2"].map("{:.2f}".format)}),
         "The same on natural speech: how often the classifier names the right tone, how well two clusterings "
-        "agree with "
-        "the tones, and the R² of the tones themselves. An R² above that is no virtue: it means less varied than "
-        "real speech.",
+        "agree with the tones, and the R² of the tones themselves. An R² above that is no virtue: it means less "
+        "varied than real speech.",
     )
     fooled = models[(models["adjusted_r2"] >= LEARNT_R2) & (models["tone_agreement"] < 0.5)]
     if len(fooled):
         page.say(
-            f"{len(fooled)} of these {len(models)} models reach the R² of the paper's best, {LEARNT_R2}, while fewer "
-            "than half of "
-            "their outputs carry their code's tone."
+            f"In {len(fooled)} of these {len(models)} models, R² reaches the paper's best, {LEARNT_R2}, while fewer "
+            "than half of the outputs carry their code's tone."
         )
 
 

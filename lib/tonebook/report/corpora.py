@@ -23,7 +23,7 @@ def describe(summary: dict[str, object]) -> str:
     """One or two sentences from `overview.summary`."""
     stand_in = f" It is a stand-in for {summary['stands_in_for']}." if summary["stands_in_for"] else ""
     return (
-        f"The corpus {summary['corpus']} has {summary['units']:,} labelled units in "
+        f"The corpus “{summary['corpus']}” has {summary['units']:,} labelled units in "
         f"{count(summary['recordings'], 'recording')}: "
         f"{summary['minutes']} minutes, {count(summary['speakers'], 'speaker')}.{stand_in}"
     )
@@ -43,8 +43,11 @@ def show_saved(tables: Mapping[str, pd.DataFrame]) -> None:
     )
 
 
-def show_corpus(corpus: Corpus) -> None:
-    page.say(describe(overview.summary(corpus)), left_out(overview.skip_counts(corpus.skipped), "Reported on reading"))
+def show_corpus(corpus: Corpus, *, papers_corpus: str = "") -> None:
+    """`papers_corpus` is what a stand-in replaces in this chapter, where the manifest names another."""
+    summary = overview.summary(corpus)
+    summary["stands_in_for"] = corpus.stands_in_for and (papers_corpus or corpus.stands_in_for)
+    page.say(describe(summary), left_out(overview.skip_counts(corpus.skipped), "Reported on reading"))
 
 
 def play_examples(corpus: Corpus, units: pd.DataFrame, *, by: str, embed_audio: bool) -> None:

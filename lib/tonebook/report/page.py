@@ -54,7 +54,7 @@ def show_figure(figure: Figure, caption: str) -> None:
 def _numbers(column: pd.Series) -> pd.Series:
     """As many decimals in every row as give the largest three digits, unless that would hide the smallest."""
     sizes = column[np.isfinite(column) & (column != 0)].abs()
-    decimals = 0 if (sizes % 1 == 0).all() else max(2 - math.floor(math.log10(sizes.max())), 0)
+    decimals = 0 if (sizes % 1 == 0).all() else max(3 - math.ceil(math.log10(sizes.max())), 0)
     form = ".3g" if (sizes < 10.0**-decimals).any() else f",.{decimals}f"
     return column.map(lambda value: format(value, form).replace("-", "−"), na_action="ignore")
 
