@@ -61,9 +61,8 @@ class _Trial:
 
         def test(job: tuple[Split, int, np.ndarray]) -> tuple[np.ndarray, float]:
             split, number, scores = job
-            return fit(number, [alphas[int(scores.argmax())]]).predict(values, self.places[split.test])[
-                :, 0
-            ], scores.max()
+            final = fit(number, [alphas[int(scores.argmax())]])
+            return final.predict(values, self.places[split.test])[:, 0], scores.max()
 
         pairs = list(zip(self.repeat, self._sets, strict=True))
         folds = [job for split, (_, *numbers) in pairs for job in zip(split.inner, numbers, strict=True)]
@@ -139,9 +138,3 @@ def probe_layers(
     features: Any, experiment: Experiment, *, alphas: Sequence[float] = ALPHAS, name: str = "features"
 ) -> Predictions:
     return probe_each(features, {name: experiment}, alphas=alphas, name=name)[name]
-
-
-def probe_all(
-    features: Mapping[str, Any], experiment: Experiment, *, alphas: Sequence[float] = ALPHAS
-) -> dict[str, Predictions]:
-    return {name: probe_layers(values, experiment, alphas=alphas, name=name) for name, values in features.items()}

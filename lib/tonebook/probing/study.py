@@ -8,7 +8,7 @@ import pandas as pd
 
 from tonebook.probing import claims, scores
 from tonebook.probing.confounds import MAJORITY, confounds, majority
-from tonebook.probing.layers import Experiment, probe_all, probe_each
+from tonebook.probing.layers import Experiment, probe_each, probe_layers
 from tonebook.probing.ridge import ALPHAS
 from tonebook.probing.splits import PROTOCOLS, make_splits
 from tonebook.probing.task import Task
@@ -40,7 +40,7 @@ def study(
     main, predicted = experiments[protocol], predictions[protocol]
 
     control, first = experiment_under(protocol, task.shuffled(seed), 1), next(iter(features))
-    by_chance = probe_all({first: features[first]}, control, alphas=alphas)
+    by_chance = {first: probe_layers(features[first], control, alphas=alphas, name=first)}
     sizes = [
         (repeat, number, len(split.train), len(split.test))
         for repeat, splits in enumerate(main.design)
