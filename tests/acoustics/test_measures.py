@@ -6,9 +6,10 @@ from parselmouth.praat import call
 
 from support import RATE, noise, voice, write_recording
 from tonebook import load_corpus
-from tonebook.acoustics import contours, windows
+from tonebook.acoustics import cepstra, contours, windows
 from tonebook.acoustics.octaves import repair
 from tonebook.corpus.f0_tracks import contour_values
+from tonebook.corpus.utterances import utterances
 
 
 def test_windows_are_centred_by_time(tmp_path):
@@ -19,6 +20,14 @@ def test_windows_are_centred_by_time(tmp_path):
     assert f0[0].min() > 99
     expected = librosa.feature.mfcc(y=samples, sr=RATE, n_mfcc=40, n_mels=40, n_fft=400, hop_length=160, dct_type=3)
     np.testing.assert_allclose(mfcc[1], expected[:, 90:111].T.ravel(), atol=1e-3)
+
+
+@pytest.mark.parametrize("level", [1, 1e-4, 0])
+@pytest.mark.parametrize("length", [960, 16_000, 16_161])
+def test_mfccs_of_real_speech_are_librosas(level, length):
+    samples = level * utterances(load_corpus("sample-english"))[0].samples()[:length]
+    expected = librosa.feature.mfcc(y=samples, sr=RATE, n_mfcc=40, n_mels=40, n_fft=400, hop_length=160, dct_type=3)
+    np.testing.assert_allclose(cepstra.mfcc(samples), expected.T, atol=2e-3)
 
 
 def test_normalised_contours_match_across_voices_and_silence_is_counted(tmp_path):

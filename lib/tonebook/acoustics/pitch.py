@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import parselmouth
-from scipy import ndimage, signal
+import scipy  # Its parts load on first use, which spares each worker that only tracks.
 
 from tonebook.corpus.audio import RATE
 
@@ -42,13 +42,13 @@ def fitted_range(f0: np.ndarray) -> PitchRange:
 
 def without_rumble(samples: np.ndarray, pitch_range: PitchRange) -> np.ndarray:
     """Hum and room noise near the floor are otherwise tracked as voice. A low voice survives in its harmonics."""
-    highpass = signal.butter(4, 1.3 * pitch_range.floor, "highpass", fs=RATE, output="sos")
-    return signal.sosfiltfilt(highpass, samples)
+    highpass = scipy.signal.butter(4, 1.3 * pitch_range.floor, "highpass", fs=RATE, output="sos")
+    return scipy.signal.sosfiltfilt(highpass, samples)
 
 
 def amplitude(samples: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Root mean square over 30 ms around each time."""
-    power = ndimage.uniform_filter1d(samples.astype(float) ** 2, round(0.03 * RATE))
+    power = scipy.ndimage.uniform_filter1d(samples.astype(float) ** 2, round(0.03 * RATE))
     return np.sqrt(power[(times * RATE).astype(int).clip(0, len(samples) - 1)].clip(0))
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tonebook.acoustics import pitch
+from tonebook.acoustics.cepstra import HOP, mfcc
 from tonebook.cache import code_digest
 from tonebook.corpus.audio import RATE
 from tonebook.corpus.records import Corpus
@@ -11,7 +12,6 @@ from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.feature_store import Features, stored
 
 FRAMES = 21
-_HOP = 160
 SOURCES = ("acoustics/pitch.py", "corpus/audio.py", "feature_store.py")
 LIBRARIES = ("praat-parselmouth", "soundfile", "soxr")
 
@@ -25,18 +25,16 @@ def _around_centres(times: np.ndarray, frames: np.ndarray, spans: np.ndarray) ->
 
 def _measure(utterance: Utterance) -> np.ndarray:
     """Both from one decoding, as [unit, 41, FRAMES], so that F0 can be read back without the rest."""
-    from librosa.feature import mfcc  # Takes seconds, which a full cache can spare.
-
     samples, spans = utterance.samples(), utterance.spans
     times, f0 = pitch.track(samples)
-    cepstra = mfcc(y=samples, sr=RATE, n_mfcc=40, n_mels=40, n_fft=400, hop_length=_HOP, dct_type=3).T
+    cepstra = mfcc(samples)
     of_f0 = _around_centres(times, np.nan_to_num(f0), spans)
-    of_cepstra = _around_centres(np.arange(len(cepstra)) * _HOP / RATE, cepstra, spans)
+    of_cepstra = _around_centres(np.arange(len(cepstra)) * HOP / RATE, cepstra, spans)
     return np.hstack([of_f0, of_cepstra]).reshape(len(spans), -1, FRAMES)
 
 
 def _stored(corpus: Corpus) -> Features:
-    code = code_digest((*SOURCES, "acoustics/windows.py"), (*LIBRARIES, "librosa"))
+    code = code_digest((*SOURCES, "acoustics/windows.py", "acoustics/cepstra.py"), LIBRARIES)
     with threadpool_limits(1, "blas"):  # Its idle threads spin, and take the cores from Praat's.
         return stored(utterances(corpus), _measure, recipe=code, origin={"name": "F0 and MFCC"}, processes=-1)
 
