@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 
 from support import voice
 from tonebook import InputError
-from tonebook.ciwgan import library, networks, passes, winograd
+from tonebook.ciwgan import library, networks, shuffle, winograd
 from tonebook.ciwgan.pitch_classes import PitchClasses
 from tonebook.ciwgan.polyphase import Polyphase
 from tonebook.ciwgan.soft_pitch import SoftPitch
@@ -77,9 +77,23 @@ def test_losses_and_gradients_are_those_of_plain_convolutions(recipe, channels, 
     torch.testing.assert_close(tuned, gradients(), atol=1e-4, rtol=1e-3)
 
 
+def test_whole_updates_are_those_of_plain_convolutions(monkeypatch):
+    sounds, speakers, _ = planted()
+
+    def logs():
+        torch.manual_seed(0)
+        recipe = Ciwgan(channels=(8, 6, 4), batch=4, critic_updates=2, learning_rate=0.003)
+        contest = Contest(Speech(sounds[:, ::2].copy(), speakers, ""), recipe, 0)
+        return [contest.update(loop.Step(number, 0)) for number in range(1, 4)]
+
+    tuned = logs()
+    use_plain_networks(monkeypatch.setattr)
+    torch.testing.assert_close(tuned, logs(), atol=1e-4, rtol=1e-3)
+
+
 @pytest.mark.parametrize("shift", range(-2, 3))
 def test_phase_shuffle_shifts_and_reflects(shift):
-    moved = passes.shuffled(torch.arange(6)[None, :, None], [(slice(None), shift)])
+    moved = shuffle.forward(torch.arange(6.0)[None, :, None], [(slice(None), shift)])
     assert moved.flatten().tolist() == np.pad(np.arange(6), 2, mode="reflect")[2 + shift : 8 + shift].tolist()
 
 

@@ -7,57 +7,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch.nn import functional
 
-from tonebook.ciwgan import winograd
+from tonebook.ciwgan import shuffle, winograd
 from tonebook.ciwgan.polyphase import Polyphase
 
-SLOPE = 0.2
-_SHUFFLE_RADIUS = 2
-
-Shifts = list[tuple[slice, int]]  # Clips, and the steps by which they move.
+Layer = Polyphase | winograd.Winograd
 
 
-def _prepared(weight: torch.Tensor) -> Polyphase | winograd.Winograd:
+def prepared(weight: torch.Tensor) -> Layer:
     return winograd.Winograd(weight) if winograd.suits(weight) else Polyphase(weight)
 
 
 def _bias_gradient(gradient: torch.Tensor) -> torch.Tensor:
     return gradient.sum(0).sum(0)  # Several times faster than both sums at once.
-
-
-def _gate(signal: torch.Tensor, by: torch.Tensor, out: torch.Tensor) -> torch.Tensor:
-    """Multiply by the leaky rectifier's slope where it gave `by`."""
-    return torch.ops.aten.leaky_relu_backward.grad_input(signal, by, SLOPE, True, grad_input=out)
-
-
-def _moves(shift: int, length: int) -> tuple[slice, slice, list[tuple[int, int]]]:
-    """Where the bulk goes and comes from, then (to, from) for the steps that are reflected at an end."""
-    if shift < 0:
-        return slice(-shift, None), slice(shift), [(step, -shift - step) for step in range(-shift)]
-    return slice(length - shift), slice(shift, None), [(-1 - step, step - shift - 1) for step in range(shift)]
-
-
-def shuffled(signal: torch.Tensor, shifts: Shifts) -> torch.Tensor:
-    """Phase shuffle: a shift of a few steps, so that the critic cannot go by phase."""
-    moved = torch.empty_like(signal)
-    for clips, shift in shifts:
-        to, source, reflected = _moves(shift, signal.shape[1])
-        moved[clips, to] = signal[clips, source]
-        for new, old in reflected:
-            moved[clips, new] = signal[clips, old]
-    return moved
-
-
-def _unshuffled(gradient: torch.Tensor, shifts: Shifts) -> torch.Tensor:
-    moved = torch.empty_like(gradient)
-    for clips, shift in shifts:
-        to, source, reflected = _moves(shift, gradient.shape[1])
-        moved[clips, slice(shift, None) if shift < 0 else slice(shift)] = 0
-        moved[clips, source] = gradient[clips, to]
-        for new, old in reflected:
-            moved[clips, old].add_(gradient[clips, new])
-    return moved
 
 
 class CriticPass:
@@ -67,13 +29,11 @@ class CriticPass:
     """
 
     def __init__(self, waveforms: torch.Tensor, parameters: Sequence[torch.Tensor], groups: Sequence[slice]) -> None:
-        self._layers = [_prepared(weight) for weight in parameters[::2]]
-        drawn = torch.randint(-_SHUFFLE_RADIUS, _SHUFFLE_RADIUS + 1, (len(groups), len(self._layers) - 1))
-        self._shifts = [list(zip(groups, shifts, strict=True)) for shifts in drawn.T.tolist()] + [[]]
+        self._layers = [prepared(weight) for weight in parameters[::2]]
+        self._shifts = shuffle.draw_shifts(groups, len(self._layers))
         self._signals, self._gradients = [waveforms[..., None]], [waveforms] * len(self._layers)
         for layer, bias, shifts in zip(self._layers, parameters[1::2], self._shifts, strict=True):
-            signal = layer.down(self._signals[-1], bias)
-            self._signals.append(functional.leaky_relu_(shuffled(signal, shifts) if shifts else signal, SLOPE))
+            self._signals.append(shuffle.forward(layer.down(self._signals[-1], bias), shifts))
 
     @property
     def features(self) -> torch.Tensor:
@@ -81,10 +41,9 @@ class CriticPass:
 
     def back(self, of_features: torch.Tensor) -> None:
         """Find the gradient at each layer's output."""
-        gradient = of_features.reshape(self._signals[-1].shape).clone()
+        gradient = of_features.reshape(self._signals[-1].shape)
         for number, shifts in reversed(list(enumerate(self._shifts))):
-            gradient = _gate(gradient, self._signals[number + 1], out=gradient)
-            self._gradients[number] = _unshuffled(gradient, shifts) if shifts else gradient
+            self._gradients[number] = shuffle.back(gradient, self._signals[number + 1], shifts)
             if number:
                 gradient = self._layers[number].up(self._gradients[number])
 
@@ -99,9 +58,8 @@ class CriticPass:
         """
         self._signals[0][clips, :, 0] = direction
         for number, (layer, shifts) in enumerate(zip(self._layers, self._shifts, strict=True)):
-            change, signal = layer.down(self._signals[number][clips]), self._signals[number + 1][clips]
-            own = [(slice(None), shift) for group, shift in shifts if group == clips]
-            _gate(shuffled(change, own) if own else change, signal, out=signal)
+            shift = next((shift for group, shift in shifts if group == clips), 0)
+            shuffle.follow(layer.down(self._signals[number][clips]), self._signals[number + 1][clips], shift)
 
     def of_parameters(self, biased: slice) -> list[torch.Tensor]:
         """`biased` are the clips that were not followed: a rate of change owes nothing to a bias."""
@@ -129,15 +87,17 @@ class CriticFeatures(torch.autograd.Function):
 
 class TransposedConvolution(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, signal: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
-        context.layer = _prepared(weight)
+    def forward(
+        context: Any, signal: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor, kept: Layer | None
+    ) -> torch.Tensor:
+        context.layer = kept or prepared(weight)
         context.save_for_backward(signal)
         return context.layer.up(signal, bias)
 
     @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         layer, (signal,) = vars(context).pop("layer"), context.saved_tensors
-        return layer.down(gradient), layer.weight_gradient(gradient, signal), _bias_gradient(gradient)
+        return layer.down(gradient), layer.weight_gradient(gradient, signal), _bias_gradient(gradient), None
 
 
 class KnownGradients(torch.autograd.Function):

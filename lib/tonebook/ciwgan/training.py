@@ -21,7 +21,7 @@ from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.state import Learner, write_tensors
 
 _BETAS = (0.5, 0.9)
-_SOURCES = ("networks", "passes", "polyphase", "winograd", "soft_pitch", "pitch_classes", "training")
+_SOURCES = ("networks", "passes", "shuffle", "polyphase", "winograd", "soft_pitch", "pitch_classes", "training")
 
 Weights = dict[str, torch.Tensor]
 
@@ -129,10 +129,11 @@ class Contest(nn.Module):
 
     def update(self, step: Step) -> dict[str, float]:
         self.critic.requires_grad_(True)
-        for _ in range(self.recipe.critic_updates):
-            distance = step.descend(self.optimisers[0], self._critic_loss)["distance"]
-        self.critic.requires_grad_(False)
-        logged = step.descend(self.optimisers[1], self._generator_loss)
+        with self.generator.unchanging():  # Until the last thing done here, which is its own step.
+            for _ in range(self.recipe.critic_updates):
+                distance = step.descend(self.optimisers[0], self._critic_loss)["distance"]
+            self.critic.requires_grad_(False)
+            logged = step.descend(self.optimisers[1], self._generator_loss)
         if not self._hears_pitch:
             logged = step.descend(self.optimisers[2], self._q_loss)
         with torch.no_grad():
