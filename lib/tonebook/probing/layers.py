@@ -17,6 +17,8 @@ from tonebook.probing.task import Task
 from tonebook.probing.threads import side_by_side
 from tonebook.progress import progress
 
+_Fit = Callable[..., LinearModels]  # From a training set's number, and penalties.
+
 
 class Experiment(NamedTuple):
     task: Task
@@ -48,27 +50,34 @@ class _Trial:
         distinct = dict(zip(chain(*self._sets), chain(*sets), strict=True))
         self.partition = Partition([self.places[each] for each in distinct.values()], len(rows))
 
-    def run(
-        self, values: np.ndarray, classes: np.ndarray, fit: Callable[..., LinearModels], alphas: Sequence[float]
-    ) -> list[tuple[np.ndarray, float]]:
-        """For each split, its test rows' predicted classes and its validation accuracy."""
+    def _validate(
+        self, values: np.ndarray, classes: np.ndarray, fit: _Fit, alphas: Sequence[float]
+    ) -> list[np.ndarray]:
+        """For each split, every penalty's mean accuracy on its inner folds."""
         inner = sorted({number for _, *folds in self._sets for number in folds})
         fitted = dict(zip(inner, list(side_by_side(partial(fit, alphas=alphas), inner)), strict=True))
 
         def accuracies(job: tuple[Split, int]) -> np.ndarray:
-            held_out = self.places[job[0].test]
-            return (fitted[job[1]].predict(values, held_out) == classes[held_out, None]).mean(axis=0)
+            fold, number = job
+            held_out = self.places[fold.test]
+            return (fitted[number].predict(values, held_out) == classes[held_out, None]).mean(axis=0)
 
-        def test(job: tuple[Split, int, np.ndarray]) -> tuple[np.ndarray, float]:
-            split, number, scores = job
-            final = fit(number, [alphas[int(scores.argmax())]])
-            return final.predict(values, self.places[split.test])[:, 0], scores.max()
+        folds = [fold for split in self.repeat for fold in split.inner]
+        numbers = [number for sets in self._sets for number in sets[1:]]
+        found = iter(list(side_by_side(accuracies, zip(folds, numbers, strict=True))))
+        return [np.mean([next(found) for _ in split.inner], axis=0) for split in self.repeat]
 
-        pairs = list(zip(self.repeat, self._sets, strict=True))
-        folds = [job for split, (_, *numbers) in pairs for job in zip(split.inner, numbers, strict=True)]
-        found = iter(list(side_by_side(accuracies, folds)))
-        jobs = [(split, numbers[0], np.mean([next(found) for _ in split.inner], axis=0)) for split, numbers in pairs]
-        return list(side_by_side(test, jobs))
+    def run(
+        self, values: np.ndarray, classes: np.ndarray, fit: _Fit, alphas: Sequence[float]
+    ) -> list[tuple[np.ndarray, float]]:
+        """For each split, its test rows' predicted classes and its validation accuracy."""
+        scores = self._validate(values, classes, fit, alphas)
+
+        def test(split: int) -> tuple[np.ndarray, float]:
+            final = fit(self._sets[split][0], [alphas[int(scores[split].argmax())]])
+            return final.predict(values, self.places[self.repeat[split].test])[:, 0], scores[split].max()
+
+        return list(side_by_side(test, range(len(self.repeat))))
 
 
 class _Family:
