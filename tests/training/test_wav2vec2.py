@@ -6,10 +6,12 @@ import transformers
 import tonebook
 from tonebook import InputError
 from tonebook.corpus.audio import RATE
+from tonebook.corpus.utterances import utterances
+from tonebook.encoders import networks
 from tonebook.encoders.lineup import line_up
 from tonebook.encoders.speech import speech_checkpoint
-from tonebook.training import pretraining, tuned
-from tonebook.training.clips import excised
+from tonebook.training import frozen, pretraining, tuned
+from tonebook.training.clips import Clip, excised
 from tonebook.training.fine_tuning import FineTuning, fine_tune, spell
 from tonebook.training.heard import heard_units, refuse_heard
 from tonebook.training.pretraining import Pretraining, pretrain
@@ -103,7 +105,19 @@ def test_the_cached_shortcut_equals_the_exported_model(architecture, tiny_models
         clips[0].samples(), sampling_rate=RATE, return_tensors="pt"
     )
     stock = transformers.Wav2Vec2ForCTC.from_pretrained(folder)(**inputs).logits.log_softmax(2)
-    torch.testing.assert_close(result.top(next(tuned.inputs_of(result, clips))), stock, atol=1e-3, rtol=0)
+    hidden = np.load(frozen.frozen_output(clips, result.parent, result.frozen, "training")[0])
+    torch.testing.assert_close(result.top(torch.from_numpy(hidden)[None]), stock, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("architecture", ["wav2vec2", "wav2vec2-layer-norm"])
+def test_encoding_the_parent_leaves_the_frozen_output(architecture, tiny_models, speech, cache, monkeypatch):
+    parent, clips = speech_checkpoint(tiny_models[architecture]), list(map(Clip.of, utterances(speech)))
+    expected = frozen.frozen_output(clips, parent, 1, "training")
+    frozen.encode_parent(speech, parent, 1)
+    monkeypatch.delattr(networks, "SpeechNetwork")
+    for found, reference in zip(frozen.frozen_output(clips, parent, 1, "testing"), expected, strict=True):
+        assert found != reference
+        np.testing.assert_allclose(np.load(found), np.load(reference), atol=1e-4)
 
 
 def test_error_rates_count_letters_and_tones_apart():

@@ -1,6 +1,6 @@
 """Pool every layer of a speech model over each syllable (Shen et al., 2024, section 4.3)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -89,8 +89,14 @@ def encode(
 
 
 def encode_utterances(
-    jobs: Sequence[Utterance], checkpoint: Checkpoint, encoding: str = "model", untrained_seed: int | None = None
+    jobs: Sequence[Utterance],
+    checkpoint: Checkpoint,
+    encoding: str = "model",
+    untrained_seed: int | None = None,
+    *,
+    on_states: Callable[[Utterance, torch.Tensor], None] | None = None,
 ) -> Features:
+    """`on_states` is shown the [layer, frame, dimension] of each utterance that the cache lacks."""
     published = encoding == "published"
 
     @cache
@@ -114,6 +120,8 @@ def encode_utterances(
                 bounds = frames_by_time(utterance.spans, network().frame_times(states.shape[1]))
             if not np.isfinite(pooled := pool(states, bounds)).all():
                 raise InputError(f"Model {checkpoint.name!r} gave non-numbers for {utterance.path}. Check its weights.")
+            if on_states:
+                on_states(utterance, states)
             yield pooled
 
     code = code_digest((*NETWORK_SOURCES, "encoders/speech.py", "feature_store.py"), NETWORK_LIBRARIES)

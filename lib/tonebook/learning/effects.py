@@ -16,6 +16,7 @@ from tonebook.probing.splits import make_splits
 from tonebook.probing.task import Task
 from tonebook.training.clips import Clip, excised, limited
 from tonebook.training.fine_tuning import FineTuned, FineTuning, check_tunable, fine_tune
+from tonebook.training.frozen import encode_parent
 from tonebook.training.heard import refuse_heard
 from tonebook.training.reading import load_clips
 from tonebook.training.tuned import encode_trained_layers, error_rates
@@ -55,9 +56,15 @@ def _effect(
     ]
 
 
-def _probe_model(corpus: Corpus, model: str, experiment: Experiment, encoding: str = "model") -> Predictions:
-    refuse_heard(corpus, experiment.task.units.index[experiment.tested], speech_checkpoint(model))
-    features = encode(corpus, model, encoding=encoding)
+def _probe_model(
+    corpus: Corpus, model: str, experiment: Experiment, *, encoding: str = "model", to_tune: FineTuning | None = None
+) -> Predictions:
+    checkpoint = speech_checkpoint(model)
+    refuse_heard(corpus, experiment.task.units.index[experiment.tested], checkpoint)
+    if to_tune:
+        features = encode_parent(corpus, checkpoint, to_tune.frozen_layers(checkpoint))
+    else:
+        features = encode(corpus, model, encoding=encoding)
     return probe_layers(features, experiment, name=features.origin["name"])
 
 
@@ -67,7 +74,7 @@ def compare_pairs(
     """Each pair is a model before fine-tuning, the model after, and whether that language was tonal."""
     experiment, tables = Experiment(task, make_splits(task, protocol=protocol, repeats=repeats, seed=seed)), []
     for *models, kind in pairs:
-        before, after = (_probe_model(corpus, model, experiment, encoding) for model in models)
+        before, after = (_probe_model(corpus, model, experiment, encoding=encoding) for model in models)
         name = " → ".join(speech_checkpoint(model).origin["name"] for model in models)
         tables.append(("effects", _effect(name, kind, "given", before, after, experiment)))
     return tables
@@ -111,7 +118,7 @@ def with_and_without_tones(
         reserved = reserve(corpus.syllables, turn=turn, seed=seed)
         design.append([reserved_split(task, reserved, seed=seed)])
         experiment, clips = Experiment(task, design[-1:]), excised(corpus, reserved.for_fine_tuning)
-        runs.append({parent: _probe_model(corpus, model, experiment)})
+        runs.append({parent: _probe_model(corpus, model, experiment, to_tune=recipe)})
         for name, tones in ((WITHOUT_TONES, False), (WITH_TONES, True)):
             tuned = fine_tune(checkpoint, clips, recipe, tones=tones, seed=seed + turn, name=f"Fine-tuning {name}")
             runs[-1][name] = _after(corpus, tuned, runs[-1][parent], experiment)
@@ -139,7 +146,7 @@ def each_on_its_own_language(
             chosen = set(clips)
             held_out = limited([clip for clip in everything if clip not in chosen], seconds / 2, seed=seed)
         last, name = str(model.trained.checkpoints[max(model.trained.checkpoints)]), f"{model.name} miniature"
-        before = _probe_model(corpus, last, experiment)
+        before = _probe_model(corpus, last, experiment, to_tune=recipe)
         tuned = fine_tune(speech_checkpoint(last), clips, recipe, seed=seed, name=f"Fine-tuning the {name}")
         effect = _effect(
             f"{name} → fine-tuned", model.kind, "scratch", before, _after(corpus, tuned, before, experiment), experiment

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,10 @@ class Clip:
     pieces: tuple[tuple[float, float], ...]
     speaker: str
     said: Said = ()
+
+    @classmethod
+    def of(cls, utterance: Utterance) -> Self:
+        return cls(utterance.path, utterance.audio_digest, ((utterance.start, utterance.end),), "")
 
     @property
     def key(self) -> str:
@@ -83,16 +88,24 @@ def limited(clips: Sequence[Clip], seconds: float, *, seed: int) -> list[Clip]:
     return [clips[each] for each in np.sort(order[:count])]
 
 
+def array_path(clip: Clip, recipe: str) -> Path:
+    return cache_root() / "features" / recipe[:32] / f"{clip.key[:32]}.npy"
+
+
+def keep_array(path: Path, values: np.ndarray) -> None:
+    with atomic_file(path) as partial, partial.open("wb") as stream:
+        np.save(stream, values)
+
+
 def kept_arrays(
     clips: Sequence[Clip], compute: Callable[[list[Clip]], Iterable[np.ndarray]], *, recipe: str, name: str
 ) -> list[Path]:
     """A .npy file in the cache for each clip. `compute` is called on those that have none yet."""
-    paths = {clip.key: cache_root() / "features" / recipe[:32] / f"{clip.key[:32]}.npy" for clip in clips}
+    paths = {clip.key: array_path(clip, recipe) for clip in clips}
     missing = [clip for clip in clips if not paths[clip.key].is_file()]
     with progress(description=name, total=len(missing), unit=" clips") as bar:
         for shard in in_shards(missing):  # type: ignore[type-var]
             for clip, values in zip(shard, compute(shard), strict=True):
-                with atomic_file(paths[clip.key]) as partial, partial.open("wb") as stream:
-                    np.save(stream, values)
+                keep_array(paths[clip.key], values)
                 bar.update()
     return [paths[clip.key] for clip in clips]

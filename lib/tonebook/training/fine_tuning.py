@@ -1,8 +1,7 @@
-"""Fine-tune a wav2vec2 to spell what it hears, with the CTC loss. Frozen layers run once, and are kept on disk."""
+"""Fine-tune a wav2vec2 to spell what it hears, with the CTC loss."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +16,8 @@ from tonebook.cache import cache_root, code_digest, digest
 from tonebook.encoders.checkpoints import Checkpoint, load_weights
 from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES
 from tonebook.errors import InputError
-from tonebook.training.clips import Clip, Said, kept_arrays
+from tonebook.training.clips import Clip, Said
+from tonebook.training.frozen import frozen_output
 from tonebook.training.loop import Measures, Step, accelerator, reseed, train, warm_then_decay
 from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.state import Learner
@@ -35,27 +35,13 @@ class FineTuning(Recipe):
     warmup: Share = 0.1
     dropout: Share = 0.0
 
+    def frozen_layers(self, checkpoint: Checkpoint) -> int:
+        return max(int(checkpoint.config["num_hidden_layers"]) - self.trained_layers, 0)
+
 
 def spell(said: Said, *, tones: bool) -> list[str]:
     """Letters, and a mark after each syllable: its tone, or a plain boundary. Both targets are equally long."""
     return [symbol for spelt, tone in said for symbol in (*spelt, f"<{tone}>" if tones and tone else BOUNDARY)]
-
-
-def frozen_output(clips: Sequence[Clip], checkpoint: Checkpoint, layer: int) -> list[Path]:
-    """For each clip, a file of [frame, dimension]: what enters the block after `layer`."""
-
-    @cache
-    def network() -> Any:
-        from tonebook.encoders.networks import SpeechNetwork
-
-        return SpeechNetwork(checkpoint, "Wav2Vec2Model", blocks=layer + 1)
-
-    def compute(shard: list[Clip]) -> Iterator[np.ndarray]:
-        return (states[layer].cpu().numpy() for states in network().hidden_states([clip.samples() for clip in shard]))
-
-    code = code_digest(NETWORK_SOURCES, NETWORK_LIBRARIES)
-    recipe = digest("frozen", checkpoint.digest, layer, torch.cuda.is_available(), code)
-    return kept_arrays(clips, compute, recipe=recipe, name="Frozen layers")
 
 
 class Top(nn.Module):
@@ -147,9 +133,9 @@ def fine_tune(
 ) -> FineTuned:
     """Train, or resume, in `folder` (by default, in the cache). A seed draws the same batches for both targets."""
     check_tunable(checkpoint)
-    frozen, device = max(checkpoint.config["num_hidden_layers"] - recipe.trained_layers, 0), accelerator().device
+    frozen, device = recipe.frozen_layers(checkpoint), accelerator().device
     with accelerator().main_process_first():
-        paths = frozen_output(clips, checkpoint, frozen)
+        paths = frozen_output(clips, checkpoint, frozen, "training")
     frames = [len(np.load(path, mmap_mode="r")) for path in paths]
     targets = [spell(clip.said, tones=tones) for clip in clips]
     usable = [each for each in np.argsort(frames, kind="stable") if 0 < _frames_needed(targets[each]) <= frames[each]]

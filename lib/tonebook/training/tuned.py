@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -23,13 +24,25 @@ from tonebook.feature_store import Features, stored_by_shard
 from tonebook.progress import progress
 from tonebook.training.clips import Clip
 from tonebook.training.export import save_model
-from tonebook.training.fine_tuning import BOUNDARY, FineTuned, frozen_output, spell
+from tonebook.training.fine_tuning import BOUNDARY, FineTuned, Top, spell
+from tonebook.training.frozen import frozen_output
 from tonebook.training.heard import write_heard
 
 
-def inputs_of(tuned: FineTuned, clips: Sequence[Clip]) -> Iterator[torch.Tensor]:
-    paths = frozen_output(clips, tuned.parent, tuned.frozen)
-    return (torch.from_numpy(np.load(path))[None].to(tuned.top.head.weight.device) for path in paths)
+def _inputs(tuned: FineTuned, clips: Sequence[Clip]) -> list[Path]:
+    return frozen_output(clips, tuned.parent, tuned.frozen, "testing")
+
+
+def _loaded(path: Path, top: Top) -> torch.Tensor:
+    return torch.from_numpy(np.load(path))[None].to(top.head.weight.device)
+
+
+def _for_inference(top: Top) -> Top:
+    import transformers
+
+    top = deepcopy(top)
+    top.config = transformers.PreTrainedConfig()  # It has no convolutions to swap.
+    return on_best_device(top)
 
 
 def _error_rate(references: list[list[str]], heard: list[list[str]]) -> float:
@@ -41,10 +54,10 @@ def _error_rate(references: list[list[str]], heard: list[list[str]]) -> float:
 def error_rates(tuned: FineTuned, clips: Sequence[Clip]) -> dict[str, float]:
     """Edits for each letter, and for each tone mark, under greedy decoding."""
     references, heard = [spell(clip.said, tones=tuned.tones) for clip in clips], []
-    for hidden in progress(inputs_of(tuned, clips), "Transcribing", total=len(clips)):
-        heard.append(
-            [tuned.symbols[number] for number, _ in groupby(tuned.top(hidden)[0].argmax(1).tolist()) if number]
-        )
+    top = _for_inference(tuned.top)
+    for path in progress(_inputs(tuned, clips), "Transcribing"):
+        best = top(_loaded(path, top))[0].argmax(1).tolist()
+        heard.append([tuned.symbols[number] for number, _ in groupby(best) if number])
 
     def only(spelt: list[list[str]], marks: bool) -> list[list[str]]:
         return [[symbol for symbol in each if symbol != BOUNDARY and (len(symbol) > 1) == marks] for each in spelt]
@@ -82,15 +95,18 @@ def encode_trained_layers(corpus: Corpus, tuned: FineTuned) -> Features:
     config = transformers.Wav2Vec2Config.from_pretrained(tuned.parent.folder)
     stride, width = frame_geometry(config)
     rate = load_feature_extractor(tuned.parent, transformers.Wav2Vec2FeatureExtractor).sampling_rate
-    top = deepcopy(tuned.top)
-    top.config = transformers.PreTrainedConfig()  # It has no convolutions to swap.
+    jobs, top = utterances(corpus), _for_inference(tuned.top)
     top.norm = torch.nn.Identity()  # `encode` reads each block before any final norm.
-    top = on_best_device(top)
+
+    @cache
+    def inputs() -> dict[Clip, Path]:
+        clips = list(map(Clip.of, jobs))
+        return dict(zip(clips, _inputs(tuned, clips), strict=True))
 
     @torch.inference_mode()
     def compute(shard: list[Utterance]) -> Iterator[np.ndarray]:
-        clips = [Clip(each.path, each.audio_digest, ((each.start, each.end),), "") for each in shard]
-        for utterance, hidden in zip(shard, inputs_of(tuned, clips), strict=True):
+        for utterance in shard:
+            hidden = _loaded(inputs()[Clip.of(utterance)], top)
             times = (np.arange(hidden.shape[1]) * stride + width / 2) / rate
             yield pool(torch.cat(top.states(hidden)), frames_by_time(utterance.spans, times))
 
@@ -99,6 +115,4 @@ def encode_trained_layers(corpus: Corpus, tuned: FineTuned) -> Features:
         (*NETWORK_SOURCES, "training/tuned.py", "training/fine_tuning.py", "encoders/speech.py"), NETWORK_LIBRARIES
     )
     origin = {"name": f"{tuned.parent.origin['name']} (fine-tuned)", "revision": "", "digest": weights}
-    return stored_by_shard(
-        utterances(corpus), compute, recipe=digest(tuned.parent.digest, weights, code), origin=origin
-    )
+    return stored_by_shard(jobs, compute, recipe=digest(tuned.parent.digest, weights, code), origin=origin)

@@ -1,0 +1,50 @@
+"""What a model's frozen layers make of each clip, computed once and kept on disk as [frame, dimension]."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import torch
+
+from tonebook.cache import code_digest, digest
+from tonebook.corpus.records import Corpus
+from tonebook.corpus.utterances import Utterance, utterances
+from tonebook.encoders.checkpoints import Checkpoint
+from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, encode_utterances
+from tonebook.feature_store import Features
+from tonebook.training.clips import Clip, array_path, keep_array, kept_arrays
+
+# Kept apart, because a clip's last digits depend on the clips encoded with it, and training magnifies them.
+Use = Literal["training", "testing"]
+
+
+def _recipe(checkpoint: Checkpoint, layer: int, use: Use) -> str:
+    code = code_digest(NETWORK_SOURCES, NETWORK_LIBRARIES)
+    return digest("frozen", use, checkpoint.digest, layer, torch.cuda.is_available(), code)
+
+
+def frozen_output(clips: Sequence[Clip], checkpoint: Checkpoint, layer: int, use: Use) -> list[Path]:
+    """For each clip, a file of what enters the block after `layer`."""
+
+    @cache
+    def network() -> Any:
+        from tonebook.encoders.networks import SpeechNetwork
+
+        return SpeechNetwork(checkpoint, "Wav2Vec2Model", blocks=layer + 1)
+
+    def compute(shard: list[Clip]) -> Iterator[np.ndarray]:
+        return (states[layer].cpu().numpy() for states in network().hidden_states([clip.samples() for clip in shard]))
+
+    return kept_arrays(clips, compute, recipe=_recipe(checkpoint, layer, use), name="Frozen layers")
+
+
+def encode_parent(corpus: Corpus, checkpoint: Checkpoint, layer: int) -> Features:
+    """`encode`, which keeps the frozen output on its way, so that testing a fine-tuning need not run it again."""
+    recipe = _recipe(checkpoint, layer, "testing")
+
+    def keep(utterance: Utterance, states: torch.Tensor) -> None:
+        keep_array(array_path(Clip.of(utterance), recipe), states[layer].cpu().numpy())
+
+    return encode_utterances(utterances(corpus), checkpoint, on_states=keep)
