@@ -14,10 +14,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from tonebook.cache import cache_root, code_digest, digest
 from tonebook.encoders.checkpoints import Checkpoint, load_weights
-from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES
+from tonebook.encoders.speech import NETWORK_LIBRARIES
 from tonebook.errors import InputError
 from tonebook.training.clips import Clip, Said
-from tonebook.training.frozen import frozen_output
+from tonebook.training.frozen import FROZEN_SOURCES, frozen_output
 from tonebook.training.loop import Measures, Step, accelerator, reseed, train, warm_then_decay
 from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.state import Learner
@@ -146,7 +146,7 @@ def fine_tune(
     symbols = [BLANK, *sorted({symbol for each in usable for symbol in targets[each]})]
     numbers = {symbol: number for number, symbol in enumerate(symbols)}
     identity = digest(recipe.model_dump(), checkpoint.digest, [clip.key for clip in clips], targets, seed)
-    code = code_digest(("training/fine_tuning.py", "training/loop.py", *NETWORK_SOURCES), NETWORK_LIBRARIES)
+    code = code_digest(("training/fine_tuning.py", "training/loop.py", *FROZEN_SOURCES), NETWORK_LIBRARIES)
     with torch.random.fork_rng():
         reseed(seed)
         top = _new_top(checkpoint, frozen, symbols, recipe.dropout).to(device)

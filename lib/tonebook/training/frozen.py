@@ -16,12 +16,13 @@ from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, encode_
 from tonebook.feature_store import Features
 from tonebook.training.clips import Clip, array_path, keep_array, kept_arrays
 
+FROZEN_SOURCES = (*NETWORK_SOURCES, "training/frozen.py")
 # Kept apart, because a clip's last digits depend on the clips encoded with it, and training magnifies them.
 Use = Literal["training", "testing"]
 
 
 def _recipe(checkpoint: Checkpoint, layer: int, use: Use) -> str:
-    code = code_digest(NETWORK_SOURCES, NETWORK_LIBRARIES)
+    code = code_digest(FROZEN_SOURCES, NETWORK_LIBRARIES)
     return digest("frozen", use, checkpoint.digest, layer, torch.cuda.is_available(), code)
 
 

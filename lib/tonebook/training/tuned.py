@@ -19,13 +19,13 @@ from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.encoders.checkpoints import load_feature_extractor, load_weights
 from tonebook.encoders.devices import on_best_device
 from tonebook.encoders.packing import frame_geometry
-from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, frames_by_time, pool
+from tonebook.encoders.speech import NETWORK_LIBRARIES, frames_by_time, pool
 from tonebook.feature_store import Features, stored_by_shard
 from tonebook.progress import progress
 from tonebook.training.clips import Clip
 from tonebook.training.export import save_model
 from tonebook.training.fine_tuning import BOUNDARY, FineTuned, Top, spell
-from tonebook.training.frozen import frozen_output
+from tonebook.training.frozen import FROZEN_SOURCES, frozen_output
 from tonebook.training.heard import write_heard
 
 
@@ -112,7 +112,7 @@ def encode_trained_layers(corpus: Corpus, tuned: FineTuned) -> Features:
 
     weights = hashlib.sha256(safetensors.torch.save(tuned.top.state_dict())).hexdigest()
     code = code_digest(
-        (*NETWORK_SOURCES, "training/tuned.py", "training/fine_tuning.py", "encoders/speech.py"), NETWORK_LIBRARIES
+        (*FROZEN_SOURCES, "training/tuned.py", "training/fine_tuning.py", "encoders/speech.py"), NETWORK_LIBRARIES
     )
     origin = {"name": f"{tuned.parent.origin['name']} (fine-tuned)", "revision": "", "digest": weights}
     return stored_by_shard(jobs, compute, recipe=digest(tuned.parent.digest, weights, code), origin=origin)
