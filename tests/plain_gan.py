@@ -1,6 +1,5 @@
 """The ciwGAN networks on stock modules and autograd alone: the reference for tests and benchmarks."""
 
-from contextlib import nullcontext
 from itertools import pairwise
 
 import torch
@@ -34,6 +33,5 @@ def _wasserstein(self, real, fake, between, counted):
 
 def use_plain_networks(patch=setattr):
     patch(networks.Generator, "forward", _generate)
-    patch(networks.Generator, "unchanging", nullcontext)
     patch(networks.Critic, "forward", _judge)
     patch(networks.Critic, "wasserstein", _wasserstein)

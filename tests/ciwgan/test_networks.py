@@ -61,7 +61,8 @@ def test_losses_and_gradients_are_those_of_plain_convolutions(recipe, channels, 
     contest = Contest(Speech(sounds[:, ::2].copy(), speakers, ""), settings, 0)
     for parameter in contest.parameters():
         parameter.data += 0.02 * torch.randn_like(parameter)
-    losses = {contest._critic_loss: contest.critic, contest._generator_loss: contest.generator}
+    losses = {lambda: contest._critic_loss(contest._critic_batches()): contest.critic}
+    losses |= {contest._generator_loss: contest.generator}
     losses |= {contest._q_loss: contest.q} if recipe == "paper" else {}
 
     def gradients():
@@ -89,6 +90,21 @@ def test_whole_updates_are_those_of_plain_convolutions(monkeypatch):
     tuned = logs()
     use_plain_networks(monkeypatch.setattr)
     torch.testing.assert_close(tuned, logs(), atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize("critic_updates", [1, 2, 5, 7])
+def test_every_critic_step_sees_new_clips_from_the_current_generator(critic_updates, monkeypatch):
+    sounds, speakers, _ = planted()
+    recipe = Ciwgan(channels=(8, 6, 4), batch=4, critic_updates=critic_updates)
+    contest, seen = Contest(Speech(sounds[:, ::2].copy(), speakers, ""), recipe, 0), []
+    wasserstein = contest.critic.wasserstein
+    monkeypatch.setattr(contest.critic, "wasserstein", lambda *batch: seen.append(batch[1]) or wasserstein(*batch))
+    contest.update(loop.Step(1, 0))
+    assert len(torch.cat(seen).unique(dim=0)) == 4 * critic_updates and not any(each.requires_grad for each in seen)
+    seen.clear()
+    contest.generator.convolutions[-1].bias.data.fill_(100)
+    contest.update(loop.Step(2, 0))
+    assert (torch.cat(seen) == 1).all()
 
 
 @pytest.mark.parametrize("shift", range(-2, 3))

@@ -1,13 +1,12 @@
 """The generator and critic of ciwGAN (Beguš, 2021), which are WaveGAN's. Waveforms are [clip, sample]."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
 from torch import nn
 
-from tonebook.ciwgan.passes import CriticFeatures, CriticPass, KnownGradients, Layer, TransposedConvolution, prepared
+from tonebook.ciwgan.passes import CriticFeatures, CriticPass, KnownGradients, TransposedConvolution
 from tonebook.ciwgan.polyphase import KERNEL, PADDING, STRIDE
 
 LATENT = 100  # The codes, then noise.
@@ -42,23 +41,13 @@ class Generator(nn.Module):
         self.convolutions = nn.ModuleList(
             nn.ConvTranspose1d(before, after, KERNEL, STRIDE, PADDING, 1) for before, after in pairwise([*channels, 1])
         )
-        self._kept: dict[nn.Module, Layer] = {}
         _initialise(self)
-
-    @contextmanager
-    def unchanging(self) -> Iterator[None]:
-        """For a stretch in which the weights stay as they are, so that they are rearranged only once."""
-        self._kept = {layer: prepared(layer.get_parameter("weight").detach()) for layer in self.convolutions}
-        try:
-            yield
-        finally:
-            self._kept = {}
 
     def layers(self, inputs: torch.Tensor) -> list[torch.Tensor]:
         """Each convolution's output, [clip, time, channel]. The last is the waveform."""
         signal, outputs = _rectified(self.dense(inputs).view(len(inputs), FIRST_LENGTH, -1)), []
         for layer in self.convolutions:
-            signal = TransposedConvolution.apply(signal, layer.weight, layer.bias, self._kept.get(layer))
+            signal = TransposedConvolution.apply(signal, layer.weight, layer.bias)
             outputs.append(signal := signal.tanh() if layer is self.convolutions[-1] else _rectified(signal))
         return outputs
 

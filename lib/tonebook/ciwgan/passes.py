@@ -11,10 +11,8 @@ import torch
 from tonebook.ciwgan import shuffle, winograd
 from tonebook.ciwgan.polyphase import Polyphase
 
-Layer = Polyphase | winograd.Winograd
 
-
-def prepared(weight: torch.Tensor) -> Layer:
+def _prepared(weight: torch.Tensor) -> Polyphase | winograd.Winograd:
     return winograd.Winograd(weight) if winograd.suits(weight) else Polyphase(weight)
 
 
@@ -29,7 +27,7 @@ class CriticPass:
     """
 
     def __init__(self, waveforms: torch.Tensor, parameters: Sequence[torch.Tensor], groups: Sequence[slice]) -> None:
-        self._layers = [prepared(weight) for weight in parameters[::2]]
+        self._layers = [_prepared(weight) for weight in parameters[::2]]
         self._shifts = shuffle.draw_shifts(groups, len(self._layers))
         self._signals, self._gradients = [waveforms[..., None]], [waveforms] * len(self._layers)
         for layer, bias, shifts in zip(self._layers, parameters[1::2], self._shifts, strict=True):
@@ -87,17 +85,15 @@ class CriticFeatures(torch.autograd.Function):
 
 class TransposedConvolution(torch.autograd.Function):
     @staticmethod
-    def forward(
-        context: Any, signal: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor, kept: Layer | None
-    ) -> torch.Tensor:
-        context.layer = kept or prepared(weight)
+    def forward(context: Any, signal: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+        context.layer = _prepared(weight)
         context.save_for_backward(signal)
         return context.layer.up(signal, bias)
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         layer, (signal,) = vars(context).pop("layer"), context.saved_tensors
-        return layer.down(gradient), layer.weight_gradient(gradient, signal), _bias_gradient(gradient), None
+        return layer.down(gradient), layer.weight_gradient(gradient, signal), _bias_gradient(gradient)
 
 
 class KnownGradients(torch.autograd.Function):

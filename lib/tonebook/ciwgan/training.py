@@ -1,6 +1,8 @@
 """Train a ciwGAN with the Wasserstein loss and a gradient penalty (Gulrajani et al., 2017)."""
 
+from collections.abc import Iterator
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -21,6 +23,7 @@ from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.state import Learner, write_tensors
 
 _BETAS = (0.5, 0.9)
+_BATCHES_AT_ONCE = 5  # Making these takes no more memory than one step of the critic.
 _SOURCES = ("networks", "passes", "shuffle", "polyphase", "winograd", "soft_pitch", "pitch_classes", "training")
 
 Weights = dict[str, torch.Tensor]
@@ -93,8 +96,8 @@ class Contest(nn.Module):
             shared = [*self.q.parameters(), *self.generator.parameters()]
             self.optimisers.append(torch.optim.RMSprop(shared, recipe.q_learning_rate))
 
-    def _codes(self) -> torch.Tensor:
-        return torch.randint(self.recipe.codes, (self.recipe.batch,)).to(self._device)
+    def _codes(self, batches: int = 1) -> torch.Tensor:
+        return torch.randint(self.recipe.codes, (batches * self.recipe.batch,)).to(self._device)
 
     def _generate(self, codes: torch.Tensor) -> torch.Tensor:
         noise = 2 * torch.rand(len(codes), LATENT - self.recipe.codes, device=self._device) - 1
@@ -105,14 +108,20 @@ class Contest(nn.Module):
         always = torch.ones(len(codes), 1, device=self._device)
         return torch.cat([nn.functional.one_hot(codes, self.recipe.codes), always], 1) if self._hears_pitch else always
 
-    def _critic_loss(self) -> Measures:
-        chosen = torch.randint(len(self._real), (self.recipe.batch,))
-        real = self._real[chosen].to(self._device)
-        codes = self.q.of_real[chosen].to(self._device) if self._hears_pitch else self._codes()
-        with torch.no_grad():
+    @torch.no_grad()
+    def _critic_batches(self) -> Iterator[tuple[torch.Tensor, ...]]:
+        """The generator stands still while the critic learns, so it can make several batches at once."""
+        batches = min(self.recipe.critic_updates, _BATCHES_AT_ONCE)
+        while True:
+            chosen = torch.randint(len(self._real), (batches * self.recipe.batch,))
+            real = self._real.index_select(0, chosen).to(self._device)
+            codes = self.q.of_real[chosen].to(self._device) if self._hears_pitch else self._codes(batches)
             fake = self._generate(codes)
-        between = torch.lerp(real, fake, torch.rand(len(real), 1, device=self._device))
-        loss, distance = self.critic.wasserstein(real, fake, between, self._counted(codes))
+            between = torch.lerp(real, fake, torch.rand(len(real), 1, device=self._device))
+            yield from zip(*(each.chunk(batches) for each in (real, fake, between, self._counted(codes))), strict=True)
+
+    def _critic_loss(self, batches: Iterator[tuple[torch.Tensor, ...]]) -> Measures:
+        loss, distance = self.critic.wasserstein(*next(batches))
         return {"loss": loss, "distance": distance}
 
     def _generator_loss(self) -> Measures:
@@ -129,11 +138,11 @@ class Contest(nn.Module):
 
     def update(self, step: Step) -> dict[str, float]:
         self.critic.requires_grad_(True)
-        with self.generator.unchanging():  # Until the last thing done here, which is its own step.
-            for _ in range(self.recipe.critic_updates):
-                distance = step.descend(self.optimisers[0], self._critic_loss)["distance"]
-            self.critic.requires_grad_(False)
-            logged = step.descend(self.optimisers[1], self._generator_loss)
+        critic_loss = partial(self._critic_loss, self._critic_batches())
+        for _ in range(self.recipe.critic_updates):
+            distance = step.descend(self.optimisers[0], critic_loss)["distance"]
+        self.critic.requires_grad_(False)
+        logged = step.descend(self.optimisers[1], self._generator_loss)
         if not self._hears_pitch:
             logged = step.descend(self.optimisers[2], self._q_loss)
         with torch.no_grad():
