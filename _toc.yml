@@ -4,12 +4,26 @@ parts:
   - caption: Chapters
     chapters:
       - file: notebooks/speech_primer
+        sections:
+          - file: book/studies/speech_primer
       - file: notebooks/tone_encoding
+        sections:
+          - file: book/studies/tone_encoding
       - file: notebooks/fine_tuning
+        sections:
+          - file: book/studies/fine_tuning
       - file: notebooks/learning_trajectories
+        sections:
+          - file: book/studies/learning_trajectories
       - file: notebooks/chokri_classifiers
+        sections:
+          - file: book/studies/chokri_classifiers
       - file: notebooks/intonation_classes
+        sections:
+          - file: book/studies/intonation_classes
       - file: notebooks/ciwgan
+        sections:
+          - file: book/studies/ciwgan
   - caption: Findings
     chapters:
       - file: book/scorecard

@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tonebook import load_corpus
+from tonebook import audio, load_corpus
 from tonebook.alignment.aligner import MISFIT, Transcribed, align
-from tonebook.alignment.folder import align_folder
-from tonebook.alignment.splices import boundary_errors, splice
-from tonebook.corpus import audio
-from tonebook.corpus.records import Interval
+from tonebook.annotations import Interval
+from tonebook.corpus.aligning import align_folder
+from tonebook.corpus.splices import boundary_errors, splice
 from tonebook.corpus.textgrids import read_textgrid
 
 Truth = dict[str, list[Interval]]

@@ -19,9 +19,9 @@ import transformers
 from timing import race
 
 import tonebook
-import tonebook.encoders.networks  # Imported off the clock, as the baseline's libraries are.
+import tonebook.networks.speech  # Imported off the clock, as the baseline's libraries are.
+from tonebook import audio
 from tonebook.acoustics import pitch, windows
-from tonebook.corpus import audio
 from tonebook.corpus.utterances import utterances
 from tonebook.encoders.speech import frames_by_time, pool
 

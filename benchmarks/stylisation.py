@@ -16,9 +16,8 @@ import soundfile
 from copasul.copasul import Copasul
 from timing import race
 
-from tonebook import load_corpus
-from tonebook.corpus import audio
-from tonebook.corpus.records import Interval, Tier
+from tonebook import audio, load_corpus
+from tonebook.annotations import Interval, Tier
 from tonebook.corpus.textgrids import write_textgrid
 from tonebook.intonation.local_classes import stylise, syllable_contours
 from tonebook.intonation.melody import melody_of, track_corpus

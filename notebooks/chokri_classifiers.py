@@ -20,37 +20,27 @@
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, an F0 table or a folder of them, or a name from `tonebook data list`.
-language: str = ""  # cmn, vie or yue. If empty, the data set's own; failing that, trailing digits or a tone tier or column are the tone.
-columns: dict = {}  # Our names (token, speaker, sex, word, tone, time, f0) mapped to the table's, where they differ.
 protocol: str = "nested"  # nested: one speaker left out at a time, and a small SVM grid. published: the paper's one 70 to 30 split, and its full grid.
 points: int = 11  # F0 values in each contour.
 fewest_tokens: int = 10  # A tone with fewer voiced tokens is listed and left out.
 resplits: int = 6  # How many 70 to 30 splits to compare, in each group.
-tier: list = []  # The TextGrid tier of the tokens, or alternatives where files differ. A tier of rimes measures F0 over the rime.
-unit: str = "syllable"  # syllable, word or phone.
-pattern: str = ""  # Fields in file names or labels, such as {speaker}_{word}{tone}.
-speakers: str = ""  # A table of speakers, if it is not speakers.csv in the folder.
-tone_map: dict = {}  # Tone labels to rename or merge.
 exclude: list = []  # Tones to leave out.
-sandhi: bool = False  # Mandarin tones as spoken in context, and not as cited.
-vietnamese_tones: int = 8  # 8, with checked syllables apart, or 6.
 embed_audio: bool = False  # Put clips on the page even if the corpus is not marked as redistributable.
+# The corpus parameters, which every chapter shares.
 seed: int = 0  # For the splits, the permutations and the classifiers.
 out: str = ""  # Tables go to OUT/results/chokri_classifiers. If empty, OUT is a new folder under _runs.
 
 # %% tags=["remove-input"]
-from tonebook.runner.notebook import start
+import tonebook
 
-run = start("chokri_classifiers", globals())
+run = tonebook.start("chokri_classifiers", globals())
 
 from tonebook.acoustics.contours import panel_contours
+from tonebook.chapters import corpora
+from tonebook.chapters.chokri_classifiers import report
 from tonebook.classifiers import comparison, distinctness, fieldwork
 from tonebook.classifiers.sources import load_contours
 from tonebook.classifiers.tokens import prepare
-from tonebook.report import chokri_classifiers as report
-from tonebook.report import corpora, page
-
-run.show_changed()
 
 # %% [markdown]
 # ## The tokens
@@ -64,12 +54,9 @@ run.show_changed()
 # counted by tone. Only a token with next to no voicing is left out.
 
 # %%
-audio_options = {"tier": tier, "unit": unit, "sandhi": sandhi}
-audio_options["vietnamese_tones"] = vietnamese_tones
-data = load_contours(
-    corpus, points=points, language=language, columns=columns, pattern=pattern,
-    speakers=speakers, tone_map=tone_map, audio_options=audio_options,
-)
+reading = run.reading
+audio_options = {name: reading.pop(name) for name in ("tier", "unit", "sandhi", "vietnamese_tones")}
+data = load_contours(corpus, points=points, audio_options=audio_options, **reading)
 groups, cleaning, left_out = prepare(
     data.table, fewest_tokens=fewest_tokens, exclude=exclude
 )
@@ -168,7 +155,8 @@ tables["suspects"] = fieldwork.suspects(tokens, seed=seed)
 report.show_points(tables)
 report.show_speakers_needed(tables)
 report.show_suspects(tables)
-run.save(tables, data={data.name: data.digest}, models=[])
+run.keep(**tables)
+run.save(data={data.name: data.digest}, models=[])
 
 # %% [markdown]
 # A suspect may be mislabelled, mispronounced or mistracked. Open its file in Praat at that time, and listen.
@@ -183,50 +171,3 @@ run.save(tables, data={data.name: data.digest}, models=[])
 # | And from my F0 table? | `-p corpus f0.csv -p columns '{"f0": "Pitch"}'` |
 # | What if two tones are really one? | `-p tone_map '{"3": "2"}'` |
 # | What does the paper's own protocol give? | `-p protocol published` |
-
-# %% [markdown] tags=["recorded"]
-# ## The recorded run: Kim Thuong Muong
-#
-# What follows was recorded from the `open` profile, and does not change with the parameters. We found no public
-# copy of the Chokri data. Muong, a relative of Vietnamese, is a **stand-in** with the same design: five tones,
-# in minimal sets, in isolation and in a carrier sentence. It has two level tones where Chokri has four, and its
-# F0 comes from the glottal cycles themselves, as measured by Minh-Chau Nguyen.
-# T1 is mid and level, T2 falling, T3 rising, T4 low
-# and creaky, and T5 high and level.
-
-# %% tags=["remove-input", "recorded"]
-record = run.recorded()
-page.say(record.describe())
-report.show_tokens(record.tables)
-report.show_contours(record.tables)
-report.show_distinctness(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### The classifiers on new speakers
-#
-# With this many speakers, the classifiers can be tested as intended: on a voice that they never heard.
-
-# %% tags=["remove-input", "recorded"]
-report.show_scores(record.tables)
-report.show_beside_published(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### Other splits, and new words
-
-# %% tags=["remove-input", "recorded"]
-report.show_forest(record.tables)
-report.show_new_words(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### How much is enough?
-
-# %% tags=["remove-input", "recorded"]
-report.show_points(record.tables)
-report.show_speakers_needed(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### What it means
-#
-# Muong's tones are plainly distinct, and remain so in words that the classifiers never met. The forest is among the
-# best, but it has no lead over the SVM or the network, and the winner changes with the split. Height adds nothing for
-# either sex. Note also that most repairs and clips fall on T4: deleting outliers would have deleted much of the creaky tone.

@@ -21,7 +21,6 @@
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
-language: str = ""  # cmn, vie or yue. If empty, the data set's own; failing that, trailing digits or a tone tier are the tone.
 more_corpora: list = []  # Names from `tonebook data list`, whose voices join those of `corpus`.
 voices: list = []  # A model for each: all, male, female or a speaker. If empty, the voices with recorded weights; failing that, the first three.
 recipes: list = ["paper", "paper-faster", "pitch"]  # Any of these three.
@@ -31,26 +30,21 @@ seeds: int = 1  # How many models to train for each voice and recipe, from `seed
 vectors: int = 200  # Noise vectors, each spoken with every code.
 code_value: float = 2.0  # What a code is set to when the outputs are made. In training it is 1.
 f0_range: list = []  # Floor and ceiling in hertz; the paper's are [60, 350]. If empty, they are fitted to the natural voices.
-tier: list = []  # The TextGrid tier of the syllables, or alternatives where files differ.
-pattern: str = ""  # Fields in the file names, such as {speaker}_{label}.
-speakers: str = ""  # A table of speakers, if it is not speakers.csv in the folder.
-tone_map: dict = {}  # Tone labels to rename or merge.
 embed_audio: bool = False  # Put clips on the page even if the corpus is not marked as redistributable.
+# The corpus parameters, which every chapter shares.
 seed: int = 0  # For the training, the noise vectors and the permutations.
 out: str = ""  # Tables go to OUT/results/ciwgan. If empty, OUT is a new folder under _runs.
 
 # %% tags=["remove-input"]
-from tonebook.runner.notebook import RECORDED, start
-
-run = start("ciwgan", globals())
-
 import tonebook
+
+run = tonebook.start("ciwgan", globals())
+
+from tonebook.chapters import corpora
+from tonebook.chapters.ciwgan import report
 from tonebook.ciwgan import study
 from tonebook.corpus import overview
-from tonebook.report import ciwgan as report
-from tonebook.report import corpora, page
-
-run.show_changed()
+from tonebook.runner.results import RECORDED
 
 # %% [markdown]
 # ## Three recipes
@@ -68,17 +62,14 @@ run.show_changed()
 # rate, which carries the pitch and little else. Expect a hum, and no words.
 
 # %%
-speech = tonebook.load_corpus(
-    corpus, language=language, tier=tier, pattern=pattern, speakers=speakers,
-    tone_map=tone_map,
-)
+speech = tonebook.load_corpus(corpus, **run.reading)
 heard = [speech, *map(tonebook.load_corpus, more_corpora)]
 plans = study.plan_models(
     heard, voices=voices, recipes=recipes, seeds=range(seed, seed + seeds),
     settings=network | ({"steps": train_steps} if train_steps else {}),
 )
 models = study.obtain(
-    plans, recorded=None if train_steps else RECORDED / "ciwgan" / "generators",
+    plans, recorded=None if train_steps else RECORDED / "ciwgan" / "mandarin" / "generators",
     prefer_recorded=not voices,
 )
 tables = study.examine(
@@ -141,7 +132,8 @@ report.show_learning(tables)
 # %% tags=["remove-input"]
 report.show_layers(tables)
 study.save_generators(models, run.folder / "generators")
-run.save(tables, data={each.name: each.digest for each in heard}, models=[])
+run.keep(**tables)
+run.save(data={each.name: each.digest for each in heard}, models=[])
 
 # %% [markdown]
 # ## What to try
@@ -154,27 +146,3 @@ run.save(tables, data={each.name: each.digest for each in heard}, models=[])
 # | Does it find the tones of my language? | `-p corpus recordings/ -p network '{codes: 6}' -p recipes pitch` |
 # | How much is due to the exaggerated code? | `-p code_value 1` |
 # | Does the paper's objective just need longer? | `-p recipes paper-faster -p voices male -p train_steps 20000` |
-
-# %% [markdown] tags=["recorded"]
-# ## The recorded run: three voices, five seeds
-#
-# What follows was recorded from the `open` profile, and does not change with the parameters. One man and two women
-# **stand in** for Tone Perfect's six speakers, and the networks are **miniatures**. The `pitch` recipe was developed
-# on the man, with other seeds than these. It was then frozen, so the women are the real test.
-
-# %% tags=["remove-input", "recorded"]
-record = run.recorded()
-page.say(record.describe())
-report.show_study(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### What it means
-#
-# Under the paper's objective the codes do come to differ in F0, often with an R² as high as the paper's. But in no voice
-# do they reliably become the tones. Under `pitch` they do, in every seed, and on the women at least as well as on the man
-# for whom the recipe was made. They do not appear in the children's order.
-#
-# Three cautions. The discovery is made by the clustering, which the generator then learns to pronounce; where plain k-means
-# already finds the tones, it does hardly better. The outputs are caricatures, far less diverse than speech, and the classifier
-# must name some tone for each, however unnatural, so listen to them as well. And the baselines are small and briefly
-# trained, so they say little about the paper's network at full size.

@@ -20,7 +20,6 @@
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
-language: str = ""  # cmn, vie or yue. If empty, the data set's own; failing that, trailing digits or a tone tier are the tone.
 model: str = "facebook/wav2vec2-base-960h"  # The wav2vec2 to fine-tune with and without tone marks. Empty for none.
 fine_tuning: dict = {"steps": 100, "batch": 1}  # Its settings, such as {steps: 450, trained_layers: 6}. The manual's page on training lists them.
 seeds: int = 1  # How often that experiment is run, each time on another third of the syllables and speakers.
@@ -31,31 +30,25 @@ repeats: int = 3  # For `pairs`: how often the syllable types are dealt into fiv
 other_corpus: str = ""  # Transcribed speech in another language. If given, a miniature is pre-trained and fine-tuned on each language.
 pretraining: dict = {}  # The miniatures' pre-training settings.
 miniature_fine_tuning: dict = {"steps": 1200, "batch": 4, "learning_rate": 0.002}  # The miniatures' fine-tuning settings.
-second_corpus: str = ""  # A name from `tonebook data list`, on which `model` and `pairs` are tested again.
-tier: list = []  # The TextGrid tier of the syllables, or alternatives where files differ.
-pattern: str = ""  # Fields in the file names, such as {speaker}_{label}.
-speakers: str = ""  # A table of speakers, if it is not speakers.csv in the folder.
-tone_map: dict = {}  # Tone labels to rename or merge.
+# The corpus parameters, which every chapter shares.
 seed: int = 0  # For the splits and the training.
 out: str = ""  # Tables go to OUT/results/fine_tuning. If empty, OUT is a new folder under _runs.
 
 # %% tags=["remove-input"]
-from tonebook.runner.notebook import start
-
-run = start("fine_tuning", globals())
-
 import tonebook
+
+run = tonebook.start("fine_tuning", globals())
+
+from tonebook.chapters import corpora
+from tonebook.chapters import miniatures as scratch
+from tonebook.chapters.fine_tuning import effects, report
 from tonebook.corpus import overview
-from tonebook.learning import effects, scratch
 from tonebook.probing.contrasts import tone_task
-from tonebook.report import corpora, page
-from tonebook.report import fine_tuning as report
-from tonebook.runner.results import with_prefix
+from tonebook.runner import page
 from tonebook.training.fine_tuning import FineTuning
 from tonebook.training.pretraining import Pretraining
 
 origins = effects.checked_models(model, pairs, has_miniatures=bool(other_corpus))
-run.show_changed()
 
 # %% [markdown]
 # ## Keeping the test clean
@@ -66,10 +59,7 @@ run.show_changed()
 # probe is tested on them alone.
 
 # %%
-speech = tonebook.load_corpus(
-    corpus, language=language, tier=tier, pattern=pattern, speakers=speakers,
-    tone_map=tone_map,
-)
+speech = tonebook.load_corpus(corpus, **run.reading)
 
 # %% tags=["remove-input"]
 corpora.show_corpus(speech)
@@ -130,14 +120,8 @@ tables = effects.joined(results) | about
 if other_corpus:
     page.heading("Two miniatures, each on its own language")
     report.show_miniatures(tables)
-if second_corpus:
-    second = tonebook.load_corpus(second_corpus)
-    repeated = effects.joined(experiments(second)) | overview.tables(second)
-    page.heading("The same experiment on a second corpus")
-    report.show_study(repeated)
-    tables |= {f"second_{name}": table for name, table in repeated.items()}
-    data[second.name] = second.digest
-run.save(tables, data=data, models=origins)
+run.keep(**tables)
+run.save(data=data, models=origins)
 
 # %% [markdown]
 # ## What this can and cannot show
@@ -156,39 +140,3 @@ run.save(tables, data=data, models=origins)
 # | Do more layers gain more? | `-p fine_tuning '{trained_layers: 6, steps: 200}'` |
 # | How much does the split matter? | `-p seeds 3` |
 # | What did my own fine-tuning do? | `-p model '' -p pairs '[[base/, tuned/]]'` |
-
-# %% [markdown] tags=["recorded"]
-# ## The recorded run: connected Mandarin and Vietnamese
-#
-# What follows was recorded from the `open` profile, and does not change with the parameters. The corpora are small
-# **stand-ins** for the paper's, and the paper's pairs of models were not run.
-#
-# ### Mandarin
-
-# %% tags=["remove-input", "recorded"]
-record = run.recorded()
-page.say(record.describe())
-report.show_study(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### Vietnamese
-
-# %% tags=["remove-input", "recorded"]
-report.show_study(with_prefix(record.tables, "second_"))
-
-# %% [markdown] tags=["recorded"]
-# In neither language do tone marks make a clear difference. But look at the tone errors: the runs with marks learnt to spell,
-# and hardly learnt the tones. The layers that they could change receive little tone to work with. So all this shows is that a brief
-# fine-tuning of the top did not bring tone back. It leaves open what a full one would keep, for which
-# `-p fine_tuning '{trained_layers: 12, steps: 10000}'` on a GPU is the test.
-#
-# ### The paper's contrast, in miniature
-#
-# The next chapter pre-trains two tiny models from scratch, one on Mandarin and one on English. Here each is
-# fine-tuned on its own language, and probed for Mandarin tone.
-
-# %% tags=["remove-input", "recorded"]
-report.show_miniatures(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# Both are poor recognisers, and neither change is clear of zero. The English one leans the paper's way.

@@ -19,7 +19,6 @@
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-english"  # A folder of read speech with transcripts or TextGrids, or a name from `tonebook data list`.
-language: str = ""  # eng or deu, to align transcripts and tag words. If empty, the data set's own.
 pause: float = 0.12  # Seconds of silence that end a phrase.
 jump: float = 3.0  # Semitones of discontinuity between words that end a phrase.
 order: int = 3  # Of the local polynomials.
@@ -28,20 +27,17 @@ local_classes: int = 0  # The same for local classes. The paper has 9.
 splits: int = 30  # Random 80 to 20 splits.
 pos_tier: str = "pos"  # A tier of parts of speech, used instead of the tagger if the TextGrids have it.
 text_model: str = "auto"  # A BERT-like model. With auto, a small English one for English and multilingual BERT for the rest. Empty for none.
-tier: list = []  # The TextGrid tier of the syllables, or alternatives where files differ.
-pattern: str = ""  # Fields in the file names, such as {speaker}_*.
-speakers: str = ""  # A table of speakers, if it is not speakers.csv in the folder.
-second_corpus: str = ""  # A name from `tonebook data list`, on which the analysis is repeated.
 embed_audio: bool = False  # Put sound on the page even if the corpus is not marked as redistributable.
+# The corpus parameters, which every chapter shares.
 seed: int = 0  # For the clustering, the splits and the classifiers.
 out: str = ""  # Tables and TextGrids go to OUT/results/intonation_classes. If empty, OUT is a new folder under _runs.
 
 # %% tags=["remove-input"]
-from tonebook.runner.notebook import start
-
-run = start("intonation_classes", globals())
-
 import tonebook
+
+run = tonebook.start("intonation_classes", globals())
+
+from tonebook.chapters.intonation_classes import report
 from tonebook.corpus import overview
 from tonebook.intonation import superposition
 from tonebook.intonation.example import example
@@ -49,11 +45,6 @@ from tonebook.intonation.inventory import class_tables, find_classes
 from tonebook.intonation.melody import melody_of, track_corpus
 from tonebook.intonation.prediction.study import predict_from_text
 from tonebook.intonation.tiers import write_class_tiers
-from tonebook.report import intonation_classes as report
-from tonebook.report import page
-from tonebook.runner.results import with_prefix
-
-run.show_changed()
 
 # %% [markdown]
 # ## From F0 to classes
@@ -66,9 +57,7 @@ run.show_changed()
 # the *global* classes.
 
 # %%
-speech = tonebook.load_corpus(
-    corpus, language=language, tier=tier, pattern=pattern, speakers=speakers
-)
+speech = tonebook.load_corpus(corpus, **run.reading)
 melody = melody_of(speech.syllables, track_corpus(speech), pause=pause)
 counts = {"global_count": global_classes, "local_count": local_classes}
 inventory = find_classes(melody, jump=jump, order=order, seed=seed, **counts)
@@ -161,21 +150,10 @@ report.show_beyond(tables)
 report.show_local_prediction(tables)
 data = {speech.name: speech.digest}
 
-if second_corpus:
-    second = tonebook.load_corpus(second_corpus)
-    its_melody = melody_of(second.syllables, track_corpus(second), pause=pause)
-    its_classes = find_classes(its_melody, jump=jump, order=order, seed=seed, **counts)
-    its_resets = superposition.fit_resets(superposition.boundaries(its_classes.phrases))
-    repeated, its_origins = predict_from_text(its_classes, second.language, **text)
-    repeated |= overview.tables(second, unvoiced=its_melody.unvoiced_syllables) | class_tables(its_classes, seed=seed)
-    repeated |= superposition.tables(its_classes, its_resets, superposition.rebuild(its_classes, its_resets))
-    page.heading("The same analysis on a second corpus")
-    report.show_in_brief(repeated)
-    tables |= {f"second_{name}": table for name, table in repeated.items()}
-    data, origins = data | {second.name: second.digest}, origins + its_origins
 
 write_class_tiers(inventory, speech.recordings["duration"], run.folder / "textgrids")
-run.save(tables, data=data, models=origins)
+run.keep(**tables)
+run.save(data=data, models=origins)
 
 # %% [markdown]
 # ## What to try
@@ -188,30 +166,3 @@ run.save(tables, data=data, models=origins)
 # | What are my speaker's classes? | `-p corpus recordings/ -p language deu` |
 # | What if there are as many as in the paper? | `-p global_classes 6 -p local_classes 9` |
 # | What if only pauses end a phrase? | `-p jump 99` |
-
-# %% [markdown] tags=["recorded"]
-# ## The recorded run: German and English read speech
-#
-# What follows was recorded from the `open` profile, and does not change with the parameters. We found no public
-# copy of the paper's radio news, so these are **stand-ins**, with the paper's numbers of classes.
-#
-# ### German sentences
-
-# %% tags=["remove-input", "recorded"]
-record = run.recorded()
-page.say(record.describe())
-report.show_in_brief(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### An English audiobook
-
-# %% tags=["remove-input", "recorded"]
-report.show_in_brief(with_prefix(record.tables, "second_"))
-
-# %% [markdown] tags=["recorded"]
-# ### What it means
-#
-# In German no classifier beats the largest class. In English the networks do, by a few points. Both are far below the
-# paper's figures, and leaking the test phrases into the n-grams lifts both to their level and beyond. That does not
-# show that the paper leaked: its speaker, its phrases and its classes are not ours. It shows that a score like the
-# paper's can come from the leak alone.

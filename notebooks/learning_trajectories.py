@@ -19,42 +19,34 @@
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # The speech to probe: a folder, a table of intervals, or a name from `tonebook data list`.
-language: str = ""  # cmn, vie or yue. If empty, the data set's own; failing that, trailing digits or a tone tier are the tone.
 own_corpus: str = ""  # Speech in the probed language to pre-train on. If empty, the part of `corpus` that is not set aside for testing.
 other_corpus: str = "sample-english"  # Speech in another language to pre-train on. If empty, nothing is trained.
 pretraining: dict = {}  # Settings of both runs, such as {steps: 4000, layers: 6}. The manual's page on training lists them.
 series: dict = {}  # Checkpoints to probe as they are, as {name: {step: folder or hub name@revision}}.
 series_training: dict = {}  # For each name in `series`, tonal or non-tonal.
 reference_models: dict = {"openai/whisper-tiny.en": "non-tonal", "openai/whisper-tiny": "tonal"}  # Finished models to test on the contrasts, each with its training.
-second_corpus: str = ""  # A name from `tonebook data list`, on which the same checkpoints are probed again.
 protocol: str = "nested"  # nested: repeated splits, with every choice made on inner folds. published: the paper's single split.
 encoding: str = "model"  # model: audio prepared as each model's processor says. published: as in the paper's code.
 repeats: int = 1  # How often the groups are dealt into five folds.
-tier: list = []  # The TextGrid tier of the syllables, or alternatives where files differ.
-pattern: str = ""  # Fields in the file names, such as {speaker}_{label}.
-speakers: str = ""  # A table of speakers, if it is not speakers.csv in the folder.
-tone_map: dict = {}  # Tone labels to rename or merge.
+# The corpus parameters, which every chapter shares.
 seed: int = 0  # For the splits and the training.
 out: str = ""  # Tables go to OUT/results/learning_trajectories. If empty, OUT is a new folder under _runs.
 
 # %% tags=["remove-input"]
-from tonebook.runner.notebook import start
-
-run = start("learning_trajectories", globals())
-
 import tonebook
+
+run = tonebook.start("learning_trajectories", globals())
+
+from tonebook.chapters import corpora
+from tonebook.chapters import miniatures as scratch
+from tonebook.chapters.learning_trajectories import report, trajectories
 from tonebook.corpus import overview
-from tonebook.learning import scratch, trajectories
 from tonebook.probing.contrasts import battery
-from tonebook.report import corpora, page
-from tonebook.report import learning_trajectories as report
-from tonebook.runner.results import with_prefix
 from tonebook.training.pretraining import Pretraining
 
 given = trajectories.given_series(
     series, series_training, will_train=bool(other_corpus)
 )
-run.show_changed()
 
 # %% [markdown]
 # ## The tasks
@@ -65,10 +57,7 @@ run.show_changed()
 # English listeners hear as one, gets a probe of its own. No probe is tested on audio that a model was trained on.
 
 # %%
-speech = tonebook.load_corpus(
-    corpus, language=language, tier=tier, pattern=pattern, speakers=speakers,
-    tone_map=tone_map,
-)
+speech = tonebook.load_corpus(corpus, **run.reading)
 tasks = battery(
     speech.syllables, speech.language, protocol=protocol, repeats=repeats, seed=seed,
     testable=scratch.unheard_rows(
@@ -132,19 +121,8 @@ tables |= study.contrasts(everything, reference_models)
 # %% tags=["remove-input"]
 report.show_contrasts(tables)
 data = {speech.name: speech.digest} | scratch.digests(miniatures)
-if second_corpus:
-    second = tonebook.load_corpus(second_corpus)
-    its_tasks = battery(
-        second.syllables, second.language, protocol=protocol, repeats=repeats, seed=seed
-    )
-    its_study = trajectories.Study(second, its_tasks, encoding=encoding, seed=seed)
-    repeated = its_study.trajectories(everything) | overview.tables(second)
-    page.heading("The same checkpoints on a second corpus")
-    corpora.show_saved(repeated)
-    report.show_trajectories(repeated)
-    tables |= {f"second_{name}": table for name, table in repeated.items()}
-    data[second.name] = second.digest
-run.save(tables, data=data, models=study.origins)
+run.keep(**tables)
+run.save(data=data, models=study.origins)
 
 # %% [markdown]
 # ## What a miniature can and cannot show
@@ -164,33 +142,3 @@ run.save(tables, data=data, models=study.origins)
 # | What does a collapse look like? | `-p pretraining '{diversity_weight: 0, learning_rate: 0.02}'` |
 # | Does it hold for my recordings? | `-p corpus recordings/ -p language cmn` |
 # | What about my own checkpoints? | `-p other_corpus '' -p series '{mine: {1000: a/, 2000: b/}}'` |
-
-# %% [markdown] tags=["recorded"]
-# ## The recorded run: connected Mandarin
-#
-# What follows was recorded from the `open` profile, and does not change with the parameters. The miniatures train
-# for longer, and are tested on speakers that neither heard. Corpora and models are **stand-ins** for the paper's.
-
-# %% tags=["remove-input", "recorded"]
-record = run.recorded()
-page.say(record.describe())
-report.show_study(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# Both miniatures gain on tone, but in noisy connected speech the gains are small, and the English one's is only just
-# clear of zero. Neither shows which of tones and consonants comes first. No pair of models shows the listeners' pattern on
-# the tone pairs.
-#
-# ### The same checkpoints on isolated syllables
-#
-# Here tones are fully articulated, by a speaker whom neither model heard. We added this corpus after seeing the result
-# above, and changed nothing else.
-
-# %% tags=["remove-input", "recorded"]
-isolated = with_prefix(record.tables, "second_")
-corpora.show_saved(isolated)
-report.show_trajectories(isolated)
-
-# %% [markdown] tags=["recorded"]
-# Both clearly beat their own step 0, and English audio does as much for Mandarin tone as Mandarin audio does. Tones level off
-# earlier than consonants in both, but the intervals allow for no difference.

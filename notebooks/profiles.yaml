@@ -1,108 +1,122 @@
-# A profile is only a set of parameters for each chapter. `quick` is the notebooks' own defaults.
+# A profile names the runs of each chapter, and a run is only a set of parameters. `quick` is the notebooks' defaults.
 quick: {}
 
 open:
-  intonation_classes:
-    corpus: kerstin
-    second_corpus: ljspeech
-    global_classes: 6
-    local_classes: 9
   speech_primer:
-    corpus: librispeech-sample
-    recognised: 112
-  chokri_classifiers:
-    corpus: muong
-    resplits: 20
+    english: {corpus: librispeech-sample, recognised: 112}
+
   tone_encoding:
-    corpus: common-voice-zh
-    second_corpus: common-voice-vi
-    text_corpus: thchs30-text
+    mandarin: {corpus: common-voice-zh, text_corpus: thchs30-text}
+    vietnamese: {corpus: common-voice-vi}
+
   fine_tuning:
-    corpus: common-voice-zh
-    second_corpus: common-voice-vi
-    seeds: 3
-    fine_tuning: {steps: 450}
-    other_corpus: librispeech-sample
-    pretraining: &miniature {steps: 4000, checkpoints: 7}
+    mandarin:
+      corpus: common-voice-zh
+      seeds: 3
+      fine_tuning: {steps: 450, batch: 2}
+      other_corpus: librispeech-sample
+      pretraining: &miniature {steps: 4000, checkpoints: 7}
+    vietnamese: {corpus: common-voice-vi, seeds: 3, fine_tuning: {steps: 450, batch: 2}}
+
   learning_trajectories:
-    corpus: common-voice-zh
-    other_corpus: librispeech-sample
-    pretraining: *miniature
-    second_corpus: audio-cmn
-    reference_models:
-      facebook/wav2vec2-base-960h: non-tonal
-      openai/whisper-tiny.en: non-tonal
-      openai/whisper-tiny: tonal
+    mandarin:
+      corpus: common-voice-zh
+      other_corpus: librispeech-sample
+      pretraining: *miniature
+      reference_models:
+        facebook/wav2vec2-base-960h: non-tonal
+        openai/whisper-tiny.en: non-tonal
+        openai/whisper-tiny: tonal
+    isolated:
+      corpus: audio-cmn
+      other_corpus: librispeech-sample
+      pretraining: *miniature
+      reference_models: {}
+
+  chokri_classifiers:
+    muong: {corpus: muong, resplits: 20}
+
+  intonation_classes:
+    german: {corpus: kerstin, global_classes: 6, local_classes: 9}
+    english: {corpus: ljspeech, global_classes: 6, local_classes: 9}
+
   ciwgan:
-    more_corpora: [audio-cmn]
-    voices: [male, woman, Wang Chen, female, all]
-    seeds: 5
-    train_steps: 2400
+    mandarin:
+      more_corpora: [audio-cmn]
+      voices: [male, woman, Wang Chen, female, all]
+      seeds: 5
+      train_steps: 2400
 
 paper:
   # The primer re-runs no paper, so it has no parameters here.
   intonation_classes:
-    corpus: ims-radio-news # No public copy is known: give your own with -p corpus PATH -p language deu.
-    global_classes: 6
-    local_classes: 9
+    german:
+      corpus: ims-radio-news # No public copy is known: give your own with -p corpus PATH -p language deu.
+      global_classes: 6
+      local_classes: 9
   chokri_classifiers:
-    corpus: chokri # No public copy is known: give your own with -p corpus PATH.
-    protocol: published
-    resplits: 20
+    chokri:
+      corpus: chokri # No public copy is known: give your own with -p corpus PATH.
+      protocol: published
+      resplits: 20
   tone_encoding:
-    corpus: thchs30
-    second_corpus: vivos
-    protocol: published
-    encoding: published
-    models:
-      facebook/wav2vec2-base: non-tonal
-      LeBenchmark/wav2vec2-FR-1K-base: non-tonal
-      kehanlu/mandarin-wav2vec2: tonal
-      nguyenvulebinh/wav2vec2-base-vi: tonal
-      wcfr/wav2vec2-conformer-rel-pos-base-cantonese: tonal
+    mandarin: &tone_encoding
+      corpus: thchs30
+      protocol: published
+      encoding: published
+      models:
+        facebook/wav2vec2-base: non-tonal
+        LeBenchmark/wav2vec2-FR-1K-base: non-tonal
+        kehanlu/mandarin-wav2vec2: tonal
+        nguyenvulebinh/wav2vec2-base-vi: tonal
+        wcfr/wav2vec2-conformer-rel-pos-base-cantonese: tonal
+    vietnamese: {<<: *tone_encoding, corpus: vivos}
   fine_tuning:
-    corpus: thchs30
-    second_corpus: vivos
-    protocol: published
-    encoding: published
-    pairs:
-      - [facebook/wav2vec2-base, facebook/wav2vec2-base-960h, non-tonal]
-      - [kehanlu/mandarin-wav2vec2, kehanlu/mandarin-wav2vec2-aishell1, tonal]
-      - [nguyenvulebinh/wav2vec2-base-vi, nguyenvulebinh/wav2vec2-base-vi-vlsp2020, tonal]
-    model: ""
+    mandarin: &fine_tuning
+      corpus: thchs30
+      protocol: published
+      encoding: published
+      pairs:
+        - [facebook/wav2vec2-base, facebook/wav2vec2-base-960h, non-tonal]
+        - [kehanlu/mandarin-wav2vec2, kehanlu/mandarin-wav2vec2-aishell1, tonal]
+        - [nguyenvulebinh/wav2vec2-base-vi, nguyenvulebinh/wav2vec2-base-vi-vlsp2020, tonal]
+      model: ""
+    vietnamese: {<<: *fine_tuning, corpus: vivos}
   learning_trajectories:
-    corpus: thchs30
-    protocol: published
-    encoding: published
-    other_corpus: ""
-    reference_models: {}
-    series_training: {English: non-tonal, Mandarin: tonal}
-    series:
-      English:
-        5000: techsword/wav2vec2-base-english-librispeech730h@ckpt-5000
-        15000: techsword/wav2vec2-base-english-librispeech730h@ckpt-15000
-        25000: techsword/wav2vec2-base-english-librispeech730h@ckpt-25000
-        35000: techsword/wav2vec2-base-english-librispeech730h@ckpt-35000
-        45000: techsword/wav2vec2-base-english-librispeech730h@ckpt-45000
-        55000: techsword/wav2vec2-base-english-librispeech730h@ckpt-55000
-        65000: techsword/wav2vec2-base-english-librispeech730h@ckpt-65000
-        75000: techsword/wav2vec2-base-english-librispeech730h@ckpt-75000
-        85000: techsword/wav2vec2-base-english-librispeech730h@ckpt-85000
-      Mandarin:
-        5000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-5000
-        15000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-15000
-        25000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-25000
-        35000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-35000
-        45000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-45000
-        55000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-55000
-        65000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-65000
-        75000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-75000
-        85000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-85000
+    mandarin:
+      corpus: thchs30
+      protocol: published
+      encoding: published
+      other_corpus: ""
+      reference_models: {}
+      series_training: {English: non-tonal, Mandarin: tonal}
+      series:
+        English:
+          5000: techsword/wav2vec2-base-english-librispeech730h@ckpt-5000
+          15000: techsword/wav2vec2-base-english-librispeech730h@ckpt-15000
+          25000: techsword/wav2vec2-base-english-librispeech730h@ckpt-25000
+          35000: techsword/wav2vec2-base-english-librispeech730h@ckpt-35000
+          45000: techsword/wav2vec2-base-english-librispeech730h@ckpt-45000
+          55000: techsword/wav2vec2-base-english-librispeech730h@ckpt-55000
+          65000: techsword/wav2vec2-base-english-librispeech730h@ckpt-65000
+          75000: techsword/wav2vec2-base-english-librispeech730h@ckpt-75000
+          85000: techsword/wav2vec2-base-english-librispeech730h@ckpt-85000
+        Mandarin:
+          5000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-5000
+          15000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-15000
+          25000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-25000
+          35000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-35000
+          45000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-45000
+          55000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-55000
+          65000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-65000
+          75000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-75000
+          85000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-85000
   ciwgan:
-    corpus: tone-perfect # By request only: give your copy with -p corpus PATH -p language cmn.
-    voices: [all, male, female]
-    recipes: [paper]
-    train_steps: 69500
-    network: {channels: [1024, 512, 256, 128, 64], sample_rate: 16000, batch: 64}
-    vectors: 2460
-    f0_range: [60, 350]
+    mandarin:
+      corpus: tone-perfect # By request only: give your copy with -p corpus PATH -p language cmn.
+      voices: [all, male, female]
+      recipes: [paper]
+      train_steps: 69500
+      network: {channels: [1024, 512, 256, 128, 64], sample_rate: 16000, batch: 64}
+      vectors: 2460
+      f0_range: [60, 350]

@@ -15,41 +15,38 @@
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-english"  # A folder of recordings, one recording, or a name from `tonebook data list`.
-language: str = ""  # If empty, the data set's own. Word error rates are left out for any language but English.
 recording: str = ""  # The recording to take apart, without its suffix. If empty, a short one is chosen.
 pitch_floor: float = 75.0  # Hertz, for the table of measures. This is Praat's standard.
 pitch_ceiling: float = 600.0  # Hertz, for the table of measures. This is Praat's standard.
 model: str = "facebook/wav2vec2-base-960h"  # A CTC model.
 recognised: int = 12  # How many recordings, drawn at random, the word error rate is measured on.
 embed_audio: bool = False  # Put sound on the page even if the corpus is not marked as redistributable.
+# The corpus parameters, which every chapter shares.
 seed: int = 0  # For that draw.
 out: str = ""  # Tables go to OUT/results/speech_primer. If empty, OUT is a new folder under _runs.
 
 # %% tags=["remove-input"]
-from tonebook.runner.notebook import start
+import tonebook
 
-run = start("speech_primer", globals())
+run = tonebook.start("speech_primer", globals())
 
 from dataclasses import replace
 
 import numpy as np
 
-import tonebook
 from tonebook.acoustics import spectra
 from tonebook.acoustics.pitch import PitchRange
 from tonebook.acoustics.voice import measure_files
+from tonebook.chapters.speech_primer import report
 from tonebook.corpus import overview
 from tonebook.corpus.recordings import load_recordings
 from tonebook.encoders.recognition import Recogniser, scorable
 from tonebook.intonation import melodies
 from tonebook.intonation.clip import choose_clip, syllable_clip
-from tonebook.report import page
-from tonebook.report import speech_primer as report
-
-run.show_changed()
+from tonebook.runner import page
 
 recogniser = Recogniser(model)
-recordings = load_recordings(corpus, language=language)
+recordings = load_recordings(corpus, language=run.reading["language"])
 measures, unreadable = measure_files(
     recordings.sources, PitchRange(pitch_floor, pitch_ceiling)
 )
@@ -229,7 +226,8 @@ english = scorable(recordings.sources, seconds) if recordings.language in ("eng"
 drawn = np.sort(np.random.default_rng(seed).permutation(len(english))[:recognised])
 tables["word_errors"] = recogniser.error_counts([english[index] for index in drawn])
 report.show_word_errors(tables)
-run.save(tables, data={recordings.name: recordings.digest}, models=[recogniser.origin])
+run.keep(**tables)
+run.save(data={recordings.name: recordings.digest}, models=[recogniser.origin])
 
 # %% [markdown]
 # The same probabilities can **align** a text that is already known. Of all the paths through the frames that
@@ -247,20 +245,3 @@ run.save(tables, data={recordings.name: recordings.digest}, models=[recogniser.o
 # | What does my own voice look like? | `-p corpus me.wav -p embed_audio true` |
 # | How do my speakers measure? | `-p corpus recordings/` |
 # | What does an English model make of Mandarin? | `-p corpus sample-mandarin` |
-
-# %% [markdown] tags=["recorded"]
-# ## The recorded run: many voices
-#
-# One voice shows no variation, so here are the same measures for a sample of LibriSpeech readers. They were
-# recorded from the `open` profile, and do not change with the parameters. The model was trained on these very
-# recordings, so its word error rate is far better than it would be on new speech.
-
-# %% tags=["remove-input", "recorded"]
-record = run.recorded()
-page.say(record.describe())
-report.show_measures(record.tables)
-report.show_word_errors(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# Mean pitch spans about an octave across these readers, far more than most tones move within one voice. That is why
-# the later chapters measure F0 against each speaker's own range, and why raw hertz make so poor a baseline in the next.

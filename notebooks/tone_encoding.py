@@ -23,7 +23,6 @@
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
-language: str = ""  # cmn, vie, yue, eng or deu. If empty, the data set's own; failing that, trailing digits or a tone tier are the tone.
 models: dict = {"facebook/wav2vec2-base-960h": "non-tonal", "openai/whisper-tiny.en": "non-tonal", "openai/whisper-tiny": "tonal"}  # Hub names (or name@revision) or folders, each with its training: tonal or non-tonal. A plain list works too. The first also runs untrained.
 text_model: str = "google-bert/bert-base-chinese"  # The text baseline, used where the corpus has hanzi. Empty for none.
 target: str = "tone"  # The column to predict, such as tone, onset, rime, stress or a tier's name.
@@ -35,44 +34,33 @@ protocol: str = "nested"  # nested: repeated splits, with every choice made on i
 encoding: str = "model"  # model: audio prepared as each model's processor says. published: raw waveforms and proportional frames, as in the paper's code.
 repeats: int = 3  # How often the groups are dealt into five folds.
 alphas: list = [0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0]  # The ridge penalties to choose from. These are the paper's.
-tier: list = []  # The TextGrid tier of the units, or alternatives where files differ.
-unit: str = "syllable"  # syllable, word or phone.
-pattern: str = ""  # Fields in the file names, such as {speaker}_{label}.
-speakers: str = ""  # A table of speakers, if it is not speakers.csv in the folder.
-columns: dict = {}  # Our names for the columns of a table of intervals, mapped to the file's.
-tone_map: dict = {}  # Tone labels to rename or merge.
-sandhi: bool = False  # Mandarin tones as spoken in context, and not as cited.
-vietnamese_tones: int = 8  # 8, with checked syllables apart, or 6.
-second_corpus: str = ""  # A name from `tonebook data list`, on which the tone experiment is repeated.
 text_corpus: str = ""  # thchs30-text runs the text model on the transcripts of the paper's own corpus.
 embed_audio: bool = False  # Put clips on the page even if the corpus is not marked as redistributable.
+# The corpus parameters, which every chapter shares.
 seed: int = 0  # For the splits and the untrained network.
 out: str = ""  # Tables go to OUT/results/tone_encoding. If empty, OUT is a new folder under _runs.
 
 # %% tags=["remove-input"]
-from tonebook.runner.notebook import start
-
-run = start("tone_encoding", globals())
-
 import tonebook
+
+run = tonebook.start("tone_encoding", globals())
+
 from tonebook.acoustics import contours
+from tonebook.chapters import corpora
+from tonebook.chapters.tone_encoding import report
+from tonebook.chapters.tone_encoding import sentences as findings
+from tonebook.chapters.tone_encoding.lineup import line_up
+from tonebook.chapters.tone_encoding.study import study
+from tonebook.chapters.tone_encoding.text_baseline import text_baseline
 from tonebook.corpus import overview
-from tonebook.encoders.lineup import line_up
-from tonebook.encoders.speech import speech_checkpoint
-from tonebook.probing.contrasts import tone_task
+from tonebook.networks.architectures import speech_checkpoint
+from tonebook.plot import probing as figures
 from tonebook.probing.maps import held_out_map
-from tonebook.probing.study import study
 from tonebook.probing.task import make_task
-from tonebook.probing.text_baseline import text_baseline
-from tonebook.report import corpora, page
-from tonebook.report import probe_figures as figures
-from tonebook.report import probe_findings as findings
-from tonebook.report import tone_encoding as report
-from tonebook.runner.results import with_prefix
+from tonebook.runner import page
 
 for model in models:  # A missing one should stop the run before any long work.
     speech_checkpoint(model)
-run.show_changed()
 
 # %% [markdown]
 # ## The speech
@@ -85,11 +73,7 @@ run.show_changed()
 # the probe has never met, in any tone. Mandarin's neutral tone is left out by default, as in the paper.
 
 # %%
-speech = tonebook.load_corpus(
-    corpus, language=language, tier=tier, unit=unit, pattern=pattern,
-    speakers=speakers, columns=columns, tone_map=tone_map, sandhi=sandhi,
-    vietnamese_tones=vietnamese_tones,
-)
+speech = tonebook.load_corpus(corpus, **run.reading)
 if speech.language == "cmn" and target == "tone" and not neutral_tone:
     exclude = [*exclude, "5"]
 task = make_task(
@@ -193,32 +177,14 @@ page.say(findings.protocols(tables["protocols"]))
 tables |= overview.tables(speech) | {"contours": shapes}
 data, origins = {speech.name: speech.digest}, lineup.origins
 
-if second_corpus:
-    second = tonebook.load_corpus(
-        second_corpus, sandhi=sandhi, vietnamese_tones=vietnamese_tones
-    )
-    second_task = tone_task(second.syllables, second.language)
-    second_lineup = line_up(
-        second, models, text_model=text_model, encoding=encoding, seed=seed
-    )
-    repeated = study(
-        second_lineup.features, second_lineup.kinds, second_task, **settings
-    )
-    repeated |= overview.tables(second)
-    repeated["contours"] = contours.mean_contours(
-        contours.task_contours(second, second_task.units)
-    )
-    page.heading("The same experiment on a second corpus")
-    report.show_study(repeated)
-    tables |= {f"second_{name}": table for name, table in repeated.items()}
-    data, origins = data | {second.name: second.digest}, origins + second_lineup.origins
 
 if text_corpus:
     tables |= text_baseline(text_corpus, text_model, seed=seed)
     page.heading("The text baseline on transcripts alone")
     report.show_text_baseline(tables)
 
-run.save(tables, data=data, models=origins)
+run.keep(**tables)
+run.save(data=data, models=origins)
 
 # %% [markdown]
 # ## What to try
@@ -232,45 +198,3 @@ run.save(tables, data=data, models=origins)
 # | Do consonants fade in the same layers? | `-p target onset -p group_by rime -p exclude '[g, k, n, z]'` |
 # | Is English stress encoded too? | `-p corpus sample-english -p target stress -p group_by word` |
 # | What about another model? | `-p models openai/whisper-base` |
-
-# %% [markdown] tags=["recorded"]
-# ## The recorded run: connected Mandarin and Vietnamese
-#
-# Everything above was computed for this page. What follows was recorded from the `open` profile, and does not
-# change with the parameters. It uses read sentences from Common Voice, aligned from their transcripts alone.
-# These are small, noisy **stand-ins** for the paper's corpora, and the models are not the paper's either.
-#
-# ### Mandarin
-
-# %% tags=["remove-input", "recorded"]
-record = run.recorded()
-page.say(record.describe())
-report.show_study(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### Vietnamese
-#
-# Vietnamese spelling marks the tone, so there is no text baseline. The tones are ngang (1), huyền (2), hỏi (3),
-# ngã (4), sắc (5) and nặng (6). Following the paper, sắc and nặng count as tones 7 and 8 before a stop.
-
-# %% tags=["remove-input", "recorded"]
-report.show_study(with_prefix(record.tables, "second_"))
-
-# %% [markdown] tags=["recorded"]
-# ### BERT on the paper's own text
-#
-# The paper's text baseline needs no audio, so here it runs on the transcripts of THCHS-30 itself.
-
-# %% tags=["remove-input", "recorded"]
-report.show_text_baseline(record.tables)
-
-# %% [markdown] tags=["recorded"]
-# ### What it means
-#
-# The paper's main finding carries over: models that never needed tone hold it all the same, and their middle layers
-# beat even a normalised F0 contour. Their last layers give most of it up. The multilingual Whisper leads clearly on
-# Mandarin, and not on Vietnamese.
-#
-# The paper's two acoustic baselines are weak opponents here. With so many voices and so little speech, both stay within
-# a few points of the majority class. BERT does somewhat better than that class without hearing anything, so a small lead
-# over it is no proof that a model listens to pitch.

@@ -20,14 +20,14 @@ from pypinyin.constants import PINYIN_DICT
 from pypinyin.contrib.tone_convert import to_normal
 from pypinyin.style.bopomofo import converter
 
-from tonebook.alignment.folder import align_folder
-from tonebook.corpus import audio
+from tonebook import audio
+from tonebook.annotations import Interval, Tier
+from tonebook.corpus.aligning import align_folder
 from tonebook.corpus.download import tree_checksum
-from tonebook.corpus.records import Interval, Tier
 from tonebook.corpus.textgrids import write_textgrid
-from tonebook.project import PACKAGE
+from tonebook.project import ROOT
 
-SAMPLE = PACKAGE / "corpus" / "sample"
+SAMPLE = ROOT / "book" / "sample"
 VOICES = {"3.ogg": "man", "5.ogg": "woman"}
 FOLDER_DIGITS = {"1": "", "2": "2", "3": "3", "4": "4"}  # In gcin, no digit is tone 1 and 1 is neutral.
 LIST_LENGTH, PAUSE = 24, 0.12

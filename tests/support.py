@@ -10,7 +10,7 @@ import parselmouth
 import soundfile
 from parselmouth.praat import call
 
-from tonebook.project import PACKAGE
+from tonebook.project import ROOT
 
 RATE = 16_000
 ARCHITECTURES = ("wav2vec2", "wav2vec2-layer-norm", "wav2vec2-conformer", "hubert", "wavlm", "whisper")
@@ -103,7 +103,7 @@ def command_line(*words, cwd=None):
 
 def copy_lists(folder, count=3):
     """The first word lists of both embedded Mandarin voices, as a user's own folder."""
-    for file in (PACKAGE / "corpus/sample/mandarin").glob(f"*/list0[1-{count}].*"):
+    for file in (ROOT / "book/sample/mandarin").glob(f"*/list0[1-{count}].*"):
         (folder / file.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.copy(file, folder / file.parent.name)
     return folder

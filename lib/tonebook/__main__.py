@@ -1,5 +1,5 @@
 """`python -m tonebook` is the `tonebook` command."""
 
-from tonebook.runner.cli import main
+from tonebook.cli.main import main
 
 main()

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from joblib import Parallel, delayed
 
-from tonebook.cache import atomic_file, cache_root, digest
+from tonebook.cache import cache_entry, cache_root, digest, is_intact
 from tonebook.errors import InputError
 from tonebook.progress import progress
 
@@ -95,17 +95,10 @@ def in_shards(jobs: Sequence[JobType]) -> Iterator[list[JobType]]:
         yield shard
 
 
-def _is_whole(path: Path, units: int) -> bool:
-    try:
-        return bool(np.load(path, mmap_mode="r").shape[1] == units)
-    except (FileNotFoundError, ValueError, EOFError):
-        return False
-
-
 def _write(path: Path, shard: list[JobType], compute: Callable[[list[JobType]], Iterable[np.ndarray]]) -> int:
-    if not _is_whole(path, sum(len(job.rows) for job in shard)):  # Another process may have got there first.
+    if not is_intact(path):  # Another process may have got there first.
         values = np.concatenate(list(compute(shard)))
-        with atomic_file(path) as unfinished, unfinished.open("wb") as stream:
+        with cache_entry(path) as unfinished, unfinished.open("wb") as stream:
             np.save(stream, np.ascontiguousarray(values.swapaxes(0, 1), dtype=np.float32))
     return len(shard)
 
@@ -127,7 +120,7 @@ def stored_by_shard(
         raise InputError("The corpus has no units. See `corpus.skipped` for what was left out.")
     folder = cache_root() / "features" / recipe[:32]
     shards = [(folder / f"{digest([job.key for job in shard])[:32]}.npy", shard) for shard in in_shards(jobs)]
-    missing = [(path, shard) for path, shard in shards if not _is_whole(path, sum(len(job.rows) for job in shard))]
+    missing = [(path, shard) for path, shard in shards if not is_intact(path)]
     seconds = [job.seconds for _, shard in missing for job in shard]
     parallel = Parallel(processes if sum(seconds) > _WORTH_PROCESSES else 1, return_as="generator_unordered")
     with progress(description=origin["name"], total=len(seconds), unit=" utterances") as bar:

@@ -4,10 +4,9 @@ import pytest
 from parselmouth.praat import run
 
 from support import RATE, noise, voice, write_audio
-from tonebook import load_corpus
+from tonebook import audio, load_corpus
 from tonebook.acoustics import spectra
 from tonebook.acoustics.voice import MEASURES, measure_files
-from tonebook.corpus import audio
 from tonebook.corpus.recordings import load_recordings
 
 PRAAT_SCRIPT = """

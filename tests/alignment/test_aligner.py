@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 
 from support import RATE, noise, write_audio
-from tonebook import InputError, load_corpus
+from tonebook import InputError, audio, load_corpus
 from tonebook.alignment import viterbi
 from tonebook.alignment.aligner import MISFIT
-from tonebook.alignment.folder import align_folder
-from tonebook.alignment.splices import boundary_errors, splice
-from tonebook.corpus import audio
+from tonebook.corpus.aligning import align_folder
+from tonebook.corpus.splices import boundary_errors, splice
 from tonebook.corpus.textgrids import read_textgrid
 
 

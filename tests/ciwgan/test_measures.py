@@ -12,7 +12,7 @@ from tonebook.acoustics.pitch import PitchRange
 from tonebook.ciwgan import agreement, gam, order, outputs, study
 from tonebook.ciwgan.evaluation import correlation
 from tonebook.ciwgan.tokens import cut_tokens, voice_groups
-from tonebook.runner.notebook import RECORDED
+from tonebook.runner.results import RECORDED
 
 TIME = np.linspace(0, 1, 50)
 SHAPES = np.array([160 + 0 * TIME, 110 + 50 * TIME, 95 + 80 * (TIME - 0.5) ** 2, 190 - 80 * TIME])

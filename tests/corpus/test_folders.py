@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import in_a_row, noise, voice, write_audio, write_grid
-from tonebook import InputError, load_corpus
+from tonebook import InputError, audio, load_corpus
 from tonebook.acoustics.pitch import track
-from tonebook.corpus import audio
-from tonebook.corpus.utterances import LONGEST, cut
+from tonebook.pauses import LONGEST, cut
 
 
 def folder_of(root, *names):

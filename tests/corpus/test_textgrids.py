@@ -6,8 +6,8 @@ from parselmouth.praat import call
 
 from support import in_a_row, write_audio, write_grid, write_recording
 from tonebook import InputError, load_corpus
+from tonebook.annotations import Interval, Tier
 from tonebook.corpus import overview
-from tonebook.corpus.records import Interval, Tier
 from tonebook.corpus.textgrids import read_textgrid, write_textgrid
 
 FORMS = ["Save as text file", "Save as short text file", "Save as binary file", "Save as chronological text file"]

@@ -1,7 +1,7 @@
 import torch
 import transformers
 
-from tonebook.encoders import packing
+from tonebook.networks import packing
 
 
 def test_packing_leaves_nothing_behind_on_the_processor(tiny_models, monkeypatch):

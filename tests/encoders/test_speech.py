@@ -10,9 +10,8 @@ from safetensors.torch import load_file, save_file
 
 import tonebook
 from support import ARCHITECTURES, RATE, in_a_row, noise, save_tiny_model, voice, write_recording
-from tonebook import InputError
-from tonebook.corpus import audio
-from tonebook.encoders import networks
+from tonebook import InputError, audio
+from tonebook.networks import speech as networks
 
 
 @pytest.fixture

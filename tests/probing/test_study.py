@@ -9,13 +9,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tonebook import InputError
+from tonebook.chapters.tone_encoding import sentences as probe_findings
+from tonebook.chapters.tone_encoding.study import study
 from tonebook.probing import scores
 from tonebook.probing.confounds import confounds
 from tonebook.probing.layers import Experiment, Predictions, probe_layers
 from tonebook.probing.splits import make_splits
-from tonebook.probing.study import study
 from tonebook.probing.task import make_task
-from tonebook.report import probe_findings
 
 
 def units(rows=600, types=40, speakers=6, seed=0):

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 from matplotlib import font_manager
 
-from tonebook.report import page, style
-from tonebook.report.figure_numbers import FigureNumbers
+from tonebook.plot import style
+from tonebook.runner import page
+from tonebook.runner.figure_numbers import FigureNumbers
 
 
 def cells(**columns):

@@ -6,10 +6,11 @@ import pytest
 
 from support import command_line, in_a_row, write_recording
 from tonebook import InputError
+from tonebook.book import build as book
 from tonebook.errors import BuildError
 from tonebook.project import ROOT
-from tonebook.runner import book, execution
-from tonebook.runner.chapters import chapter_names
+from tonebook.runner import execution
+from tonebook.runner.sources import chapter_names
 
 
 def test_params_gives_names_types_defaults_and_meanings():
@@ -76,11 +77,11 @@ def test_the_wheel_carries_the_notebooks_and_the_sample(tmp_path):
             f"tonebook/_project/notebooks/{chapter}.py",
             f"tonebook/_project/book/recorded/{chapter}/provenance.json",
         } <= names
-    assert {"tonebook/corpus/sample/mandarin/man/list01.ogg", "tonebook/_project/data_manifest.yaml"} <= names
+    assert {"tonebook/_project/book/sample/mandarin/man/list01.ogg", "tonebook/_project/data_manifest.yaml"} <= names
 
 
 def test_torch_code_imports_without_praat_or_librosa():
     program = "import sys; sys.modules.update(parselmouth=None, librosa=None)\n"
-    program += "import tonebook.encoders.networks, tonebook.encoders.speech, tonebook.classifiers.network\n"
+    program += "import tonebook.networks.speech, tonebook.encoders.speech, tonebook.classifiers.network\n"
     program += "import tonebook.ciwgan.training, tonebook.training.pretraining, tonebook.training.tuned"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

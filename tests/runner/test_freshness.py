@@ -6,10 +6,11 @@ import pytest
 
 from support import command_line, copy_lists, save_tiny_model
 from tonebook import InputError
-from tonebook.runner import book, claim, freshness, records
-from tonebook.runner.chapters import chapter_names
-from tonebook.runner.notebook import RECORDED
-from tonebook.runner.results import read_results
+from tonebook.book import build as book
+from tonebook.book import records
+from tonebook.runner import claim, freshness
+from tonebook.runner.results import RECORDED, read_results
+from tonebook.runner.sources import chapter_names
 
 
 def test_any_change_of_data_model_parameter_or_output_makes_a_run_stale(tmp_path):
@@ -95,7 +96,7 @@ def test_clearing_the_cache_spares_what_is_costly_and_what_is_not_ours(cache):
 def test_notebooks_are_copied_out_for_papermill_and_never_overwritten(tmp_path):
     import papermill
 
-    from tonebook.runner.chapters import declared
+    from tonebook.runner.sources import declared
 
     (tmp_path / "ciwgan.ipynb").write_text("mine")
     command_line("notebooks", tmp_path)

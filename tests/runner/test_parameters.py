@@ -1,9 +1,9 @@
 import pytest
 
 from tonebook import InputError
-from tonebook.runner.chapters import chapter_names, declared
-from tonebook.runner.execution import parameters_for
 from tonebook.runner.parameters import validate
+from tonebook.runner.profiles import parameters_for
+from tonebook.runner.sources import chapter_names, declared
 
 
 @pytest.mark.parametrize("chapter", chapter_names())

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from support import command_line, noise, write_audio, write_grid
-from tonebook.corpus import audio
-from tonebook.project import PACKAGE
+from tonebook import audio
+from tonebook.project import ROOT
 
 
 def run(chapter, folder, **parameters):
@@ -20,7 +20,7 @@ def run(chapter, folder, **parameters):
 
 
 def test_the_primer_takes_unlabelled_and_silent_files_and_keeps_the_voice_private(tmp_path):
-    speech = audio.read(PACKAGE / "corpus/sample/english/agent-pass.ogg")
+    speech = audio.read(ROOT / "book/sample/english/agent-pass.ogg")
     for name, samples in {"me": speech, "silence": np.zeros(8000), "hiss": noise(1)}.items():
         write_audio(tmp_path / "mine" / f"{name}.wav", samples)
     write_grid(tmp_path / "mine/me.TextGrid", {"tones": [(0.5, "H*"), (1.5, "L-L%")], "breaks": [(1.5, "4")]})
@@ -47,7 +47,7 @@ def test_the_classifiers_take_an_f0_table_of_one_speaker(tmp_path):
 
 def test_the_intonation_chapter_takes_a_folder_and_writes_its_classes_back(tmp_path):
     (tmp_path / "mine").mkdir()
-    for file in (PACKAGE / "corpus/sample/english").glob("vm-*"):
+    for file in (ROOT / "book/sample/english").glob("vm-*"):
         shutil.copy(file, tmp_path / "mine")
     page, results = run("intonation_classes", tmp_path, corpus="mine", language="eng", splits=3, text_model="")
     assert list(pd.read_csv(results / "prediction.csv")) == [

@@ -3,9 +3,8 @@ import csv
 import pandas as pd
 import pytest
 
-from tonebook.runner.chapters import chapter_names
-from tonebook.runner.notebook import RECORDED
-from tonebook.runner.results import Results, read_results, write_results
+from tonebook.runner.results import RECORDED, Results, read_results, write_results
+from tonebook.runner.sources import chapter_names
 
 
 def test_labels_stay_text_in_a_spreadsheet_and_come_back_unchanged(tmp_path):
@@ -26,7 +25,7 @@ def test_a_new_run_removes_stale_tables_and_no_other_file(tmp_path):
 
 @pytest.mark.parametrize("chapter", chapter_names())
 def test_each_record_is_of_the_open_profile(chapter):
-    from tonebook.runner.execution import parameters_for
+    from tonebook.runner.profiles import parameters_for
 
     record = read_results(RECORDED / chapter)
     assert parameters_for(chapter, "open", {}).items() <= record.provenance["parameters"].items() and record.tables

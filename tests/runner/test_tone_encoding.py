@@ -8,7 +8,7 @@ import papermill
 import pytest
 
 from support import command_line
-from tonebook.runner.chapters import source_of
+from tonebook.runner.sources import source_of
 
 
 def test_a_users_folder_gives_tables_and_a_page_without_their_voices(recordings, tiny_models, tmp_path):

@@ -1,13 +1,12 @@
 import pandas as pd
 import pytest
 
-from tonebook.report import scorecard as shown
-from tonebook.runner.chapters import chapter_names
-from tonebook.runner.notebook import RECORDED
-from tonebook.runner.results import read_results
-from tonebook.scorecard import rules
-from tonebook.scorecard.rules import FAILS, HOLDS, UNCLEAR, UNTESTED
-from tonebook.scorecard.table import scorecard
+from tonebook.book import scorecard_page as shown
+from tonebook.book.scorecard import scorecard
+from tonebook.chapters import verdicts as rules
+from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTED
+from tonebook.runner.results import RECORDED, read_results
+from tonebook.runner.sources import chapter_names
 
 
 def rows(*intervals):

@@ -10,14 +10,15 @@ import pytest
 
 import tonebook
 from support import command_line, save_tiny_model, write_audio, write_grid
-from tonebook.corpus import audio, download, manifest
-from tonebook.encoders.checkpoints import find_checkpoint
-from tonebook.encoders.defaults import ALIGNER
-from tonebook.project import PACKAGE
-from tonebook.runner.chapters import chapter_names, profile_parameters
+from tonebook import audio
+from tonebook.book.scorecard import scorecard
+from tonebook.corpus import download, manifest
+from tonebook.networks.checkpoints import find_checkpoint
+from tonebook.networks.defaults import ALIGNER
+from tonebook.project import ROOT
 from tonebook.runner.needs import Needs
 from tonebook.runner.results import read_results
-from tonebook.scorecard.table import scorecard
+from tonebook.runner.sources import chapter_names, profile_parameters
 
 VIETNAMESE = [onset + vowel for onset in "bdlmnth" for vowel in ("a", "à", "ả", "ã", "á", "ạ", "át", "ạt")]
 
@@ -76,7 +77,7 @@ def lay_out_corpora(own):
     pd.DataFrame(rows, columns=["speaker", "sex", "word", "tone", *(f"f0_{n}" for n in range(11))]).to_csv(
         own / "chokri.csv", index=False
     )
-    shutil.copytree(PACKAGE / "corpus/sample/english", own / "radio")
+    shutil.copytree(ROOT / "book/sample/english", own / "radio")
 
 
 def test_the_paper_profile_runs_from_start_to_end(cache, tmp_path, monkeypatch):

@@ -5,11 +5,11 @@ import transformers
 
 import tonebook
 from tonebook import InputError
-from tonebook.corpus.audio import RATE
+from tonebook.audio import RATE
+from tonebook.chapters.tone_encoding.lineup import line_up
 from tonebook.corpus.utterances import utterances
-from tonebook.encoders import networks
-from tonebook.encoders.lineup import line_up
-from tonebook.encoders.speech import speech_checkpoint
+from tonebook.networks import speech as networks
+from tonebook.networks.architectures import speech_checkpoint
 from tonebook.training import frozen, pretraining, tuned
 from tonebook.training.clips import Clip, excised
 from tonebook.training.fine_tuning import FineTuning, fine_tune, spell

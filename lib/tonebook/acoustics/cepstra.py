@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from tonebook.corpus.audio import RATE
+from tonebook.audio import RATE
 
 HOP, _WINDOW, _BANDS = 160, 400, 40
 _FLOOR, _RANGE_DB = 1e-10, 80

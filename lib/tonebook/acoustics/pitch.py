@@ -6,7 +6,7 @@ import numpy as np
 import parselmouth
 import scipy  # Its parts load on first use, which spares each worker that only tracks.
 
-from tonebook.corpus.audio import RATE
+from tonebook.audio import RATE
 
 STEP = 0.01
 

@@ -8,7 +8,7 @@ import parselmouth
 import soxr
 from scipy import fft, signal
 
-from tonebook.corpus.audio import RATE
+from tonebook.audio import RATE
 
 _HOP, _WINDOW, _FFT = 160, 400, 512
 

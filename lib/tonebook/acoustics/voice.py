@@ -12,8 +12,9 @@ from parselmouth.praat import call
 from scipy.signal import find_peaks
 
 from tonebook.acoustics.pitch import PitchRange
-from tonebook.corpus.audio import SHORTEST
-from tonebook.corpus.records import Skip, Source
+from tonebook.annotations import Skip
+from tonebook.audio import SHORTEST
+from tonebook.corpus.records import Source
 from tonebook.errors import InputError
 from tonebook.progress import progress
 

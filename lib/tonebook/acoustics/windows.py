@@ -5,14 +5,14 @@ from threadpoolctl import threadpool_limits
 
 from tonebook.acoustics import pitch
 from tonebook.acoustics.cepstra import HOP, mfcc
+from tonebook.audio import RATE
 from tonebook.cache import code_digest
-from tonebook.corpus.audio import RATE
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.feature_store import Features, stored
 
 FRAMES = 21
-SOURCES = ("acoustics/pitch.py", "corpus/audio.py", "feature_store.py")
+SOURCES = ("acoustics/pitch.py", "audio.py", "feature_store.py")
 LIBRARIES = ("praat-parselmouth", "soundfile", "soxr")
 
 

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from scipy.fft import dct
 from scipy.special import log_softmax
 from transformers.audio_utils import mel_filter_bank
 
-from tonebook.cache import atomic_file, cache_root, code_digest, digest
-from tonebook.corpus import audio
-from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, speech_checkpoint
+from tonebook import audio
+from tonebook.cache import cache_entry, cache_root, code_digest, digest, is_intact
 from tonebook.errors import InputError
+from tonebook.networks.architectures import NETWORK_LIBRARIES, NETWORK_SOURCES, speech_checkpoint
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 ALPHABET = "abcdefghijklmnopqrstuvwxyz"
@@ -54,7 +54,7 @@ class Listener:
     def _network(self) -> tuple[Any, list[int], list[int]]:
         from transformers import Wav2Vec2CTCTokenizer
 
-        from tonebook.encoders.networks import ctc_network
+        from tonebook.networks.speech import ctc_network
 
         config, folder = self.checkpoint.config, self.checkpoint.folder
         refusal = InputError(
@@ -85,8 +85,8 @@ class Listener:
 
     def hear(self, path: Path, audio_digest: str) -> Evidence:
         kept = cache_root() / "evidence" / self.recipe[:32] / f"{audio_digest[:32]}.safetensors"
-        if not kept.is_file():
+        if not is_intact(kept):
             samples = audio.read(path)
-            with atomic_file(kept) as partial:
-                save_file({"letters": self._letters(samples), "cepstra": cepstra_of(samples)}, partial)
+            with cache_entry(kept) as partial:
+                partial.write_bytes(save({"letters": self._letters(samples), "cepstra": cepstra_of(samples)}))
         return Evidence(**load_file(kept))

@@ -8,8 +8,8 @@ import numpy as np
 
 from tonebook.alignment.evidence import STEP, Evidence
 from tonebook.alignment.letters import letter_scores, spikes
-from tonebook.corpus.utterances import cut
 from tonebook.languages.records import Word
+from tonebook.pauses import cut
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import soxr
 
+from tonebook import audio
 from tonebook.acoustics.pitch import WIDE_RANGE, without_rumble
 from tonebook.cache import digest
 from tonebook.ciwgan.training import Speech
-from tonebook.corpus import audio
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import utterances
 from tonebook.errors import InputError, suggestion

@@ -169,7 +169,9 @@ def train_ciwgan(
     """Train, or resume, in `folder` (by default, in the cache). The last checkpoint is the model: none is chosen."""
     check_enough(len(speech.waveforms), recipe, name)
     identity = identity_of(speech, recipe, seed)
-    code = code_digest((*(f"ciwgan/{source}.py" for source in _SOURCES), "training/loop.py", "onednn.py"), ("torch",))
+    code = code_digest(
+        (*(f"ciwgan/{source}.py" for source in _SOURCES), "training/loop.py", "networks/onednn.py"), ("torch",)
+    )
     folder = folder or cache_root() / "training" / digest(identity, code)[:32]
     with torch.random.fork_rng():
         reseed(seed)

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import torch
 from torch.nn import functional
 
-from tonebook import onednn
 from tonebook.ciwgan.polyphase import KERNEL, STRIDE, TAPS, folded_kernel, folded_signal
+from tonebook.networks import onednn
 
 _TILE = 4
 _POINTS = _TILE + TAPS - 1

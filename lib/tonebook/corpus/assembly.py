@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from tonebook import audio
+from tonebook.annotations import Interval, Skip, Tier
 from tonebook.cache import digest, file_digest
-from tonebook.corpus import audio
 from tonebook.corpus.options import Options
-from tonebook.corpus.records import Interval, Skip, Source, Tier, skip_table
+from tonebook.corpus.records import Source, skip_table
 from tonebook.corpus.speakers import sex_of, with_speaker_table
 from tonebook.corpus.textgrids import read_textgrid
 from tonebook.corpus.tone_labels import settle_tones
 from tonebook.corpus.units import Row, as_one, only_syllable, row_of, rows_from_tiers, spelt_syllables
-from tonebook.corpus.utterances import LONGEST_UNIT
 from tonebook.errors import InputError
 from tonebook.languages.records import SpellingError, Syllable
+from tonebook.pauses import LONGEST_UNIT
 from tonebook.progress import progress
 
 _FIRST_COLUMNS = ["recording", "speaker", "start", "end", "syllable", "tone", "sex"]
@@ -101,7 +102,11 @@ def _aligned(
     pending = [source for source in sources if source.text is not None and not (source.textgrid or source.rows)]
     if not pending:
         return {}, []
-    from tonebook.alignment.aligner import ALIGNABLE, Transcribed, align  # Brings torch with it.
+    from tonebook.alignment.aligner import (
+        ALIGNABLE,
+        Transcribed,
+        align,  # Brings torch with it.
+    )
 
     if options.language not in ALIGNABLE and len(pending) < len(sources):
         detail = "has only a transcript, and aligning needs language cmn, vie, eng or deu."

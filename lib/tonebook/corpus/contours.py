@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tonebook.corpus import audio, f0_tokens, manifest, muong, names
+from tonebook import audio
+from tonebook.annotations import Skip
+from tonebook.corpus import f0_tokens, manifest, muong, names
 from tonebook.corpus.download import fetch
 from tonebook.corpus.f0_tokens import Token
 from tonebook.corpus.f0_tracks import FEWEST_VOICED, point_names, time_normalise
@@ -14,7 +16,6 @@ from tonebook.corpus.folder import list_files, speaker_table_in, with_suffix
 from tonebook.corpus.interval_table import labels_recordings
 from tonebook.corpus.options import Columns
 from tonebook.corpus.overview import report_skipped
-from tonebook.corpus.records import Skip
 from tonebook.corpus.speakers import UNKNOWN_SPEAKER, sex_of, with_speaker_table
 from tonebook.corpus.tables import TABLE_SUFFIXES
 from tonebook.corpus.tone_labels import merged

@@ -9,7 +9,7 @@ from tonebook.cache import atomic_folder, cache_root, digest, file_digest
 from tonebook.corpus import archives, repositories
 from tonebook.corpus.manifest import Archive, Dataset, Repository
 from tonebook.errors import InputError
-from tonebook.project import PACKAGE
+from tonebook.project import ROOT
 
 
 def tree_checksum(folder: Path, paths: Iterable[str]) -> str:
@@ -57,7 +57,7 @@ def _get_repository(repository: Repository, folder: Path) -> None:
 
 def folder_of(dataset: Dataset) -> Path:
     if dataset.embedded:
-        return PACKAGE / "corpus" / "sample" / dataset.embedded.folder
+        return ROOT / "book" / "sample" / dataset.embedded.folder
     pins = [part.checksum or part.model_dump() for part in dataset.parts]
     return cache_root() / "data" / f"{dataset.name}-{digest(pins)[:8]}"
 

@@ -6,9 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from tonebook.corpus import audio, interval_table, names
+from tonebook import audio
+from tonebook.annotations import Skip
+from tonebook.corpus import interval_table, names
 from tonebook.corpus.options import Options
-from tonebook.corpus.records import Skip, Source
+from tonebook.corpus.records import Source
 from tonebook.corpus.speakers import speakers_from_folders
 from tonebook.corpus.tables import TABLE_SUFFIXES, read_text
 from tonebook.errors import InputError, listing

@@ -8,9 +8,10 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from tonebook.corpus import audio
+from tonebook import audio
+from tonebook.annotations import Skip
 from tonebook.corpus.options import Columns
-from tonebook.corpus.records import Skip, Source
+from tonebook.corpus.records import Source
 from tonebook.corpus.speakers import SEX_NAMES, SPEAKER_NAMES
 from tonebook.corpus.tables import NoHeaderError, Table, known_names, plain, read_table
 from tonebook.errors import InputError, listing

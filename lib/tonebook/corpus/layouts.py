@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from tonebook.corpus import audio
+from tonebook import audio
+from tonebook.annotations import Skip
 from tonebook.corpus.folder import list_files, read_folder, with_suffix
 from tonebook.corpus.options import Options
-from tonebook.corpus.records import Skip, Source
+from tonebook.corpus.records import Source
 from tonebook.corpus.speakers import UNKNOWN_SPEAKER, sex_of
 from tonebook.corpus.tables import TABLE_SUFFIXES, read_table, read_text
 from tonebook.errors import InputError

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tonebook.annotations import Skip
 from tonebook.corpus.assembly import assemble
 from tonebook.corpus.folder import speaker_table_in
 from tonebook.corpus.locating import locate
 from tonebook.corpus.options import Columns, Options
 from tonebook.corpus.overview import report_skipped
-from tonebook.corpus.records import Corpus, Skip
+from tonebook.corpus.records import Corpus
 
 
 def load_corpus(

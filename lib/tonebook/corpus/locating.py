@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tonebook.annotations import Skip
 from tonebook.corpus import manifest
 from tonebook.corpus.download import fetch
 from tonebook.corpus.layouts import files_of, find_sources, layout_language
 from tonebook.corpus.options import Options
-from tonebook.corpus.records import Skip, Source
+from tonebook.corpus.records import Source
 from tonebook.errors import InputError
 from tonebook.languages import language_code
 

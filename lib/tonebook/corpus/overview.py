@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from tonebook.corpus.records import Corpus, Skip, skip_table
+from tonebook.annotations import Skip
+from tonebook.corpus.records import Corpus, skip_table
 
 
 def report_skipped(name: str, skipped: Iterable[Skip]) -> None:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tonebook.annotations import Skip, Tier
 from tonebook.cache import digest, file_digest
 from tonebook.corpus.locating import locate
 from tonebook.corpus.options import Options
 from tonebook.corpus.overview import report_skipped
-from tonebook.corpus.records import Skip, Source, Tier
+from tonebook.corpus.records import Source
 from tonebook.corpus.textgrids import read_textgrid
 from tonebook.corpus.tiers import role_of, without_silence
 from tonebook.errors import InputError

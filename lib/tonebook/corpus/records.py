@@ -3,29 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
+from tonebook.annotations import Skip
 from tonebook.cache import digest
-
-
-class Interval(NamedTuple):
-    """A labelled stretch of a recording, in seconds. A point has `start == end`."""
-
-    start: float
-    end: float
-    label: str
-
-    @property
-    def middle(self) -> float:
-        return (self.start + self.end) / 2
-
-
-class Tier(NamedTuple):
-    name: str
-    intervals: list[Interval]
-    is_points: bool = False
 
 
 @dataclass
@@ -41,14 +23,6 @@ class Source:
     textgrid: Path | None = None
     rows: list[dict[str, object]] | None = None  # From a table of intervals, or from the file's name.
     columns: dict[str, object] = field(default_factory=dict)
-
-
-class Skip(NamedTuple):
-    """Something left out. `reason` is one of a few fixed phrases, so that skips can be counted."""
-
-    recording: str
-    reason: str
-    detail: str = ""
 
 
 def skip_table(skipped: Iterable[Skip] | pd.DataFrame) -> pd.DataFrame:

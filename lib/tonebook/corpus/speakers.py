@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tonebook.corpus.records import Skip
+from tonebook.annotations import Skip
 from tonebook.corpus.tables import known_names, read_table
 from tonebook.errors import InputError, listing
 

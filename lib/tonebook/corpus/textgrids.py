@@ -6,8 +6,8 @@ from pathlib import Path
 import parselmouth
 from parselmouth.praat import call
 
+from tonebook.annotations import Interval, Tier
 from tonebook.cache import atomic_file
-from tonebook.corpus.records import Interval, Tier
 from tonebook.errors import InputError
 
 _LISTED_ROW = re.compile(r"^([-+.\de]+)\t(\d+)\t(.*?)\t([-+.\de]+)$", re.MULTILINE | re.DOTALL)

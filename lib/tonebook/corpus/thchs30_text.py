@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from tonebook.annotations import Skip
 from tonebook.corpus.layouts import keyed_lines
-from tonebook.corpus.records import Skip, skip_table
+from tonebook.corpus.records import skip_table
 from tonebook.corpus.units import spelt_syllables
 from tonebook.languages.records import SpellingError
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from pathlib import Path
 
-from tonebook.corpus.records import Interval, Tier
+from tonebook.annotations import Interval, Tier
 from tonebook.corpus.tables import plain
 from tonebook.errors import InputError, listing
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tonebook import languages
+from tonebook.annotations import Interval, Skip, Tier
 from tonebook.corpus.options import Options
-from tonebook.corpus.records import Interval, Skip, Tier
 from tonebook.corpus.tiers import UNKNOWN_WORDS, TierIndex, choose_tier, role_of, tier_for, without_silence
 from tonebook.languages import unnamed
 from tonebook.languages.mandarin import is_hanzi

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from transformers import Wav2Vec2CTCTokenizer
 
-from tonebook.corpus import audio
+from tonebook import audio
 from tonebook.corpus.records import Source
-from tonebook.corpus.utterances import LONGEST
-from tonebook.encoders.networks import ctc_network
-from tonebook.encoders.speech import speech_checkpoint
 from tonebook.errors import InputError
+from tonebook.networks.architectures import speech_checkpoint
+from tonebook.networks.speech import ctc_network
+from tonebook.pauses import LONGEST
 from tonebook.progress import progress
 
 BLANK, SPACE = "·", "|"

@@ -11,38 +11,15 @@ import torch
 from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
-from tonebook.encoders.checkpoints import Checkpoint, find_checkpoint
-from tonebook.errors import InputError, listing, suggestion
+from tonebook.errors import InputError, suggestion
 from tonebook.feature_store import Features, stored_by_shard
+from tonebook.networks.architectures import MODEL_CLASSES, NETWORK_LIBRARIES, NETWORK_SOURCES, speech_checkpoint
+from tonebook.networks.checkpoints import Checkpoint
 
 if TYPE_CHECKING:
-    from tonebook.encoders.networks import SpeechNetwork
+    from tonebook.networks.speech import SpeechNetwork
 
-MODEL_CLASSES = {
-    "wav2vec2": "Wav2Vec2Model",
-    "wav2vec2-conformer": "Wav2Vec2ConformerModel",
-    "hubert": "HubertModel",
-    "wavlm": "WavLMModel",
-    "whisper": "WhisperModel",
-}
 ENCODINGS = ("model", "published")
-NETWORK_SOURCES = (
-    *(f"encoders/{name}.py" for name in ("checkpoints", "networks", "devices", "packing", "tuned_cpu")),
-    "corpus/audio.py",
-    "onednn.py",
-)
-NETWORK_LIBRARIES = ("torch", "transformers", "soundfile", "soxr")
-
-
-def speech_checkpoint(model: str | Path, revision: str | None = None) -> Checkpoint:
-    """Fetch a model, and check that it is one of the speech architectures."""
-    checkpoint = find_checkpoint(model, revision)
-    if (kind := checkpoint.config.get("model_type")) not in MODEL_CLASSES:
-        raise InputError(
-            f"Model {checkpoint.name!r} is of type {kind!r}. Use one of {listing(MODEL_CLASSES)}. "
-            "Code that comes with a model is never run."
-        )
-    return checkpoint
 
 
 def frames_by_time(spans: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -101,7 +78,7 @@ def encode_utterances(
 
     @cache
     def network() -> "SpeechNetwork":
-        from tonebook.encoders.networks import SpeechNetwork  # Slow, and not needed for a full cache.
+        from tonebook.networks.speech import SpeechNetwork  # Slow, and not needed for a full cache.
 
         class_name = MODEL_CLASSES[checkpoint.config["model_type"]]
         return SpeechNetwork(checkpoint, class_name, raw=published, untrained_seed=untrained_seed)

@@ -12,11 +12,12 @@ import torch
 from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import utterances
-from tonebook.encoders.checkpoints import find_checkpoint, load_weights
-from tonebook.encoders.devices import on_best_device
-from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, pool
+from tonebook.encoders.speech import pool
 from tonebook.errors import InputError
 from tonebook.feature_store import Features, stored
+from tonebook.networks.architectures import NETWORK_LIBRARIES, NETWORK_SOURCES
+from tonebook.networks.checkpoints import find_checkpoint, load_weights
+from tonebook.networks.devices import on_best_device
 
 _MOST_WITHOUT_HANZI = 0.02
 

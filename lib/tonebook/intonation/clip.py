@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from tonebook import audio
 from tonebook.acoustics import pitch
 from tonebook.acoustics.octaves import without_strays
-from tonebook.corpus import audio
+from tonebook.annotations import Interval, Tier
 from tonebook.corpus.recordings import Recordings
-from tonebook.corpus.records import Corpus, Interval, Tier
+from tonebook.corpus.records import Corpus
 from tonebook.corpus.tiers import role_of
 from tonebook.errors import InputError, suggestion
 

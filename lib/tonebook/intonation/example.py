@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tonebook.corpus import audio
-from tonebook.corpus.records import Corpus, Interval, Tier
+from tonebook import audio
+from tonebook.annotations import Interval, Tier
+from tonebook.corpus.records import Corpus
 from tonebook.intonation.clip import Clip, clip_of
 from tonebook.intonation.inventory import Inventory
 from tonebook.intonation.resynthesis import with_pitch

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tonebook.corpus.audio import RATE
-from tonebook.corpus.records import Interval, Tier
+from tonebook.annotations import Interval, Tier
+from tonebook.audio import RATE
 from tonebook.intonation.clip import Clip
 from tonebook.intonation.resynthesis import Targets, with_pitch
 

@@ -7,7 +7,7 @@ import parselmouth
 from parselmouth.praat import call, run
 
 from tonebook.acoustics.pitch import STEP, PitchRange
-from tonebook.corpus.audio import RATE
+from tonebook.audio import RATE
 
 Targets = Sequence[tuple[float, float]]  # (seconds, hertz)
 

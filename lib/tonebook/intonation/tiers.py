@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from tonebook.annotations import Interval, Tier
 from tonebook.cache import atomic_folder
-from tonebook.corpus.records import Interval, Tier
 from tonebook.corpus.textgrids import write_textgrid
 from tonebook.intonation.inventory import Inventory, names
 

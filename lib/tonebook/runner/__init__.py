@@ -1,1 +1,1 @@
-"""Parameters, execution, the book build and the command line."""
+"""What a notebook needs: parameters, provenance, results, and showing things on a page."""

@@ -12,13 +12,12 @@ import psutil
 
 from tonebook.cache import digest
 from tonebook.errors import InputError
-from tonebook.runner.results import RUNNING
 
 _HEARTBEAT, _SILENCE = 5.0, 60.0  # Seconds.
 
 
 def _marker(folder: Path) -> Path:
-    return folder / f"{RUNNING}-{digest(socket.gethostname())[:8]}-{os.getpid()}"
+    return folder.with_name(f".{folder.name}.running-{digest(socket.gethostname())[:8]}-{os.getpid()}")
 
 
 def _is_alive(marker: Path, own: Path) -> bool:
@@ -46,7 +45,7 @@ def release(folder: Path) -> None:
 def claim(folder: Path) -> None:
     """Hold `folder` until `release`, or until this process ends. A dead run's claim is cleared."""
     (own := _marker(folder)).touch()
-    for other in set(folder.glob(f"{RUNNING}-*")) - {own}:
+    for other in set(folder.parent.glob(f".{folder.name}.running-*")) - {own}:
         if _is_alive(other, own):
             release(folder)
             raise InputError(

@@ -12,12 +12,12 @@ from huggingface_hub import try_to_load_from_cache
 from tonebook.cache import atomic_file, digest, file_digest
 from tonebook.corpus.layouts import files_of, find_sources
 from tonebook.corpus.options import Columns, Options
-from tonebook.encoders.defaults import ALIGNER
 from tonebook.errors import InputError
+from tonebook.networks.defaults import ALIGNER
+from tonebook.ownership import files_in
 from tonebook.project import PACKAGE, ROOT
-from tonebook.runner.chapters import source_of
 from tonebook.runner.needs import Needs
-from tonebook.runner.results import RUNNING
+from tonebook.runner.sources import results_name, source_of
 
 
 def files_digest(files: Iterable[Path], root: Path) -> str:
@@ -33,10 +33,9 @@ def installation_digest() -> str:
     )
     shared = [
         ROOT / "data_manifest.yaml",
-        *(ROOT / "book" / "published").iterdir(),
-        *(ROOT / "book" / "_static").iterdir(),
+        ROOT / "book" / "references.bib",
+        *(path for folder in ("published", "_static", "sample") for path in (ROOT / "book" / folder).rglob("*")),
     ]
-    shared.append(ROOT / "book" / "references.bib")
     versions = sorted({f"{each.name} {each.version}" for each in distributions()})
     return digest(files_digest(own, PACKAGE), files_digest(shared, ROOT), versions)
 
@@ -73,7 +72,7 @@ def fingerprint(chapter: str, parameters: Mapping[str, Any], out: Path, known: d
 
     Runs that are checked together can share `known`, so that each folder is read once.
     """
-    needs, recorded = Needs(chapter, parameters), ROOT / "book" / "recorded" / chapter
+    needs, recorded = Needs(chapter, parameters), ROOT / "book" / "recorded" / results_name(chapter)
     speakers = [Path(table).expanduser()] if (table := needs.values.get("speakers")) else []
     found = {} if known is None else known
 
@@ -91,18 +90,22 @@ def fingerprint(chapter: str, parameters: Mapping[str, Any], out: Path, known: d
     )
 
 
+def stamp_of(chapter: str, out: Path) -> Path:
+    return out / f".{source_of(chapter).stem}.stamp"
+
+
 def _stamp(chapter: str, inputs: str, out: Path) -> bytes:
-    results = (path for path in (out / "results" / chapter).rglob("*") if not path.name.startswith(RUNNING))
-    outputs = files_digest([out / f"{chapter}.ipynb", *results], out)
+    made = [path for kind in ("results", "figures") for path in files_in(out / kind / results_name(chapter))]
+    outputs = files_digest([out / f"{source_of(chapter).stem}.ipynb", *made], out)
     return json.dumps({"inputs": inputs, "aligner": _model_digest(ALIGNER), "outputs": outputs}).encode()
 
 
 def is_fresh(chapter: str, inputs: str, out: Path) -> bool:
     """`inputs` is the fingerprint. A run whose tables were edited or deleted is stale too."""
-    path = out / f".{chapter}.stamp"
+    path = stamp_of(chapter, out)
     return path.is_file() and path.read_bytes() == _stamp(chapter, inputs, out)
 
 
 def mark_fresh(chapter: str, inputs: str, out: Path) -> None:
-    with atomic_file(out / f".{chapter}.stamp") as partial:
+    with atomic_file(stamp_of(chapter, out)) as partial:
         partial.write_bytes(_stamp(chapter, inputs, out))

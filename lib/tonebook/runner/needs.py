@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from tonebook.corpus import download, manifest
-from tonebook.encoders.checkpoints import find_checkpoint
-from tonebook.encoders.defaults import ALIGNER, text_model_for
 from tonebook.errors import InputError
 from tonebook.languages import language_code
-from tonebook.runner.chapters import declared
+from tonebook.networks.checkpoints import find_checkpoint
+from tonebook.networks.defaults import ALIGNER, text_model_for
+from tonebook.runner.sources import corpus_parameters, declared
 
-_CORPORA = ("corpus", "second_corpus", "own_corpus", "other_corpus", "text_corpus")
-_READING = ("language", "tier", "unit", "pattern", "speakers", "columns", "tone_map", "sandhi", "vietnamese_tones")
+_CORPORA = ("corpus", "own_corpus", "other_corpus", "text_corpus")
 
 
 class Needs:
@@ -28,7 +27,7 @@ class Needs:
     @property
     def reading(self) -> dict[str, Any]:
         """The options of `load_corpus` for `corpus`."""
-        return {name: self.values[name] for name in _READING if name in self.values}
+        return {name: self.values[name] for name in corpus_parameters() if name in self.values}
 
     @property
     def probed_models(self) -> list[str]:

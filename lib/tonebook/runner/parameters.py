@@ -1,137 +1,41 @@
-"""Check a chapter's parameters before any work. papermill itself only warns of a misspelt name."""
+"""Check a notebook's parameters before any work. papermill itself only warns of a misspelt name."""
 
 from collections.abc import Mapping
-from importlib import import_module
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import yaml
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from tonebook.errors import InputError, listing, suggestion
 from tonebook.languages import language_code
-from tonebook.runner.chapters import declared
+from tonebook.runner.parameter_types import NARROWER, PLAIN, SETTINGS
+from tonebook.runner.sources import Parameter, chapter_names, corpus_parameters, declared, results_name
+
+_READERS_TYPES: dict[str, Any] = {"str": str, "int": int, "float": float, "bool": bool, "list": list, "dict": dict}
+_REMOVED = {"second_corpus": "Run the chapter again with that `corpus`, or list both in a sweep."}
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | dict) else [value] if value not in (None, "") else []
-
-
-def _as_models(value: Any) -> Any:
-    return value if isinstance(value, dict) else dict.fromkeys(map(str, _as_list(value)), "unstated")
-
-
-def _as_pairs(value: Any) -> Any:
-    pairs = list(value.items()) if isinstance(value, dict) else _as_list(value)
-    pairs = [pairs] if pairs and all(isinstance(each, str) for each in pairs) else pairs
-    return [[*pair, "unstated"] if isinstance(pair, list | tuple) and len(pair) == 2 else pair for pair in pairs]
-
-
-def _settings_of(module: str, recipe: str) -> Any:
-    def checked(settings: dict[str, Any]) -> dict[str, Any]:
-        if not settings:  # Spares the import of torch.
-            return {}
-        return (
-            getattr(import_module(f"tonebook.{module}"), recipe)
-            .of(settings)
-            .model_dump(mode="json", exclude_unset=True)
-        )
-
-    return Annotated[dict[str, Any], BeforeValidator(lambda value: value or {}), AfterValidator(checked)]
-
-
-def _a_range(values: list[float]) -> list[float]:
-    if values and (len(values) != 2 or values[0] >= values[1]):
-        raise ValueError("give a floor and a higher ceiling, such as [60, 350], or nothing")
-    return values
-
-
-def _not_one(classes: int) -> int:
-    if classes == 1:
-        raise ValueError("give 2 or more, or 0 to have it chosen")
-    return classes
-
-
-_TYPES: dict[str, Any] = {
-    "str": Annotated[str, BeforeValidator(lambda value: "" if value is None else value)],
-    "int": int,
-    "float": Annotated[float, Field(allow_inf_nan=False)],
-    "bool": bool,
-    "list": Annotated[list[str], BeforeValidator(_as_list)],
-    "dict": Annotated[dict[str, str], BeforeValidator(lambda value: value or {})],
-}
-_TRAINING = Literal["tonal", "non-tonal", "unstated"]
-_CLASS_COUNT = Annotated[int, Field(ge=0, le=20), AfterValidator(_not_one)]
-# A name means the same in every chapter, so its limits are stated once.
-_NARROWER: dict[str, Any] = {
-    "corpus": Annotated[str, Field(min_length=1)],
-    "seed": Annotated[int, Field(ge=0, lt=2**32)],
-    "repeats": Annotated[int, Field(ge=1, le=1000)],
-    "resplits": Annotated[int, Field(ge=1, le=1000)],
-    "points": Annotated[int, Field(ge=3, le=200)],
-    "fewest_tokens": Annotated[int, Field(ge=5)],
-    "pitch_floor": Annotated[float, Field(ge=40, le=1000)],
-    "pitch_ceiling": Annotated[float, Field(ge=80, le=2000)],
-    "recognised": Annotated[int, Field(ge=0)],
-    "splits": Annotated[int, Field(ge=2, le=1000)],
-    "order": Annotated[int, Field(ge=1, le=8)],
-    "pause": Annotated[float, Field(gt=0, allow_inf_nan=False)],
-    "jump": Annotated[float, Field(gt=0, allow_inf_nan=False)],
-    "global_classes": _CLASS_COUNT,
-    "local_classes": _CLASS_COUNT,
-    "alphas": Annotated[
-        list[Annotated[float, Field(gt=0, allow_inf_nan=False)]], BeforeValidator(_as_list), Field(min_length=1)
-    ],
-    "models": Annotated[dict[str, _TRAINING], BeforeValidator(_as_models), Field(min_length=1)],
-    "reference_models": Annotated[dict[str, _TRAINING], BeforeValidator(_as_models)],
-    "series": Annotated[
-        dict[str, Annotated[dict[Annotated[int, Field(ge=0)], str], Field(min_length=1)]],
-        BeforeValidator(lambda value: value or {}),
-    ],
-    "series_training": Annotated[dict[str, _TRAINING], BeforeValidator(lambda value: value or {})],
-    "pairs": Annotated[list[Annotated[tuple[str, str, _TRAINING], AfterValidator(list)]], BeforeValidator(_as_pairs)],
-    "pretraining": _settings_of("training.pretraining", "Pretraining"),
-    "fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
-    "miniature_fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
-    "network": _settings_of("ciwgan.training", "Ciwgan"),
-    "recipes": Annotated[
-        list[Literal["paper", "paper-faster", "pitch"]], BeforeValidator(_as_list), Field(min_length=1)
-    ],
-    "seeds": Annotated[int, Field(ge=1, le=100)],
-    "train_steps": Annotated[int, Field(ge=0)],
-    "vectors": Annotated[int, Field(ge=10, le=20_000)],
-    "f0_range": Annotated[
-        list[Annotated[float, Field(ge=40, le=2000)]], BeforeValidator(_as_list), AfterValidator(_a_range)
-    ],
-    "protocol": Literal["nested", "published"],
-    "encoding": Literal["model", "published"],
-    "unit": Literal["syllable", "word", "phone"],
-    "vietnamese_tones": Annotated[Literal[6, 8], BeforeValidator(TypeAdapter(int).validate_python)],
-    "columns": Annotated[dict[str, str | list[str]], BeforeValidator(lambda value: value or {})],
-}
-
-
-def _checked(name: str, annotation: str, value: Any) -> Any:
+def _checked(name: str, annotation: str, value: Any, *, is_ours: bool) -> Any:
+    """A parameter that a reader has added is held only to the type that they gave it."""
     given = value
     try:
-        if annotation in ("list", "dict") and isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
-            value = yaml.load(value, yaml.BaseLoader)  # -p hands these over as text. Tone 01 stays "01".
-        if isinstance(value, bool) and annotation != "bool":
-            raise InputError(f"Parameter {name!r} is {given!r}, where it needs a value of type {annotation}.")
-        adapter = TypeAdapter(_NARROWER.get(name, _TYPES[annotation]), config=ConfigDict(coerce_numbers_to_str=True))
-        return adapter.validate_python(value)
+        if not is_ours:
+            is_text = isinstance(value, str) and annotation.startswith(("list", "dict"))
+            value, kind = yaml.safe_load(value) if is_text else value, _READERS_TYPES.get(annotation, Any)
+        else:
+            if annotation in ("list", "dict") and isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
+                value = yaml.load(value, yaml.BaseLoader)  # -p hands these over as text. Tone 01 stays "01".
+            if isinstance(value, bool) and annotation != "bool":
+                raise InputError(f"Parameter {name!r} is {given!r}, where it needs a value of type {annotation}.")
+            kind = NARROWER.get(name, PLAIN[annotation])
+        return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True)).validate_python(value)
     except yaml.YAMLError as error:
         raise InputError(f"Parameter {name!r} is {given!r}, which is no {annotation}. Check its brackets.") from error
     except ValidationError as error:
         raise InputError(f"Parameter {name!r} is {given!r}. {error.errors()[0]['msg'].rstrip('.')}.") from error
 
 
-def validate(chapter: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The given parameters, each as its declared type."""
-    parameters = declared(chapter)
-    for name in given:
-        if name not in parameters:
-            raise InputError(f"{chapter} has no parameter {name!r}. {suggestion(name, parameters)}")
-    values = {name: _checked(name, parameters[name].annotation, value) for name, value in given.items()}
+def _check_together(values: Mapping[str, Any]) -> None:
     language_code(values.get("language"))
     if values.get("protocol") == "published" and values.get("hold_out"):
         raise InputError("The published protocol holds out only `group_by`. For `hold_out`, use protocol nested.")
@@ -139,4 +43,36 @@ def validate(chapter: str, given: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError(
             f"`series_training` names {listing(strays)}, which `series` lacks. Use the same names in both."
         )
+
+
+def _typed(chapter: str, parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given values, each as its type. `parameters` are those of the chapter, or of a reader's copy of it."""
+    ours = declared(chapter) if chapter in chapter_names() else corpus_parameters()
+    for name in given:
+        if name not in parameters:
+            raise InputError(
+                f"{chapter} has no parameter {name!r}. {_REMOVED.get(name) or suggestion(name, parameters)}"
+            )
+    return {
+        name: _checked(name, ours.get(name, parameters[name]).annotation, value, is_ours=name in ours)
+        for name, value in given.items()
+    }
+
+
+def validate(
+    notebook: str,
+    given: Mapping[str, Any],
+    *,
+    together_with: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, Parameter] | None = None,
+) -> dict[str, Any]:
+    """The given values, each as its type. With `parameters`, `notebook` is only the name that was given to `start`."""
+    chapter = notebook if parameters else results_name(notebook)
+    values = _typed(chapter, parameters or declared(notebook), given)
+    _check_together({**(together_with or {}), **values})
     return values
+
+
+def merged(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given values, where a mapping of settings keeps the defaults that it does not mention."""
+    return {name: (defaults[name] or {}) | value if name in SETTINGS else value for name, value in given.items()}

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from tonebook.cache import atomic_file
-from tonebook.report.comparison import comparison_page
 from tonebook.runner.results import Results, read_results, write_results, write_table
+from tonebook.sweeps.page import comparison_page
 from tonebook.sweeps.plan import Planned
 
 

@@ -10,8 +10,8 @@ import yaml
 
 from tonebook.cache import digest
 from tonebook.errors import InputError, listing, suggestion
-from tonebook.runner.chapters import declared, profile_parameters, source_of
 from tonebook.runner.parameters import validate
+from tonebook.runner.sources import declared, profile_parameters, source_of
 
 MOST_RUNS = 10_000
 _MOST_BYTES = 5_000_000

@@ -27,8 +27,9 @@ def _encode(
     """`share` is (n, of how many): a run of whole shards, which the full corpus later finds in the cache."""
     from tonebook.corpus.loading import load_corpus
     from tonebook.corpus.utterances import utterances
-    from tonebook.encoders.speech import encode_utterances, speech_checkpoint
+    from tonebook.encoders.speech import encode_utterances
     from tonebook.feature_store import in_shards
+    from tonebook.networks.architectures import speech_checkpoint
 
     shards = list(in_shards(utterances(load_corpus(corpus, **reading))))
     if jobs := [job for number in np.array_split(range(len(shards)), share[1])[share[0]] for job in shards[number]]:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from tonebook.cache import atomic_file, cache_root, digest
+from tonebook.cache import cache_entry, cache_root, digest, is_intact
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.feature_store import in_shards
@@ -93,7 +93,7 @@ def array_path(clip: Clip, recipe: str) -> Path:
 
 
 def keep_array(path: Path, values: np.ndarray) -> None:
-    with atomic_file(path) as partial, partial.open("wb") as stream:
+    with cache_entry(path) as partial, partial.open("wb") as stream:
         np.save(stream, values)
 
 
@@ -102,7 +102,7 @@ def kept_arrays(
 ) -> list[Path]:
     """A .npy file in the cache for each clip. `compute` is called on those that have none yet."""
     paths = {clip.key: array_path(clip, recipe) for clip in clips}
-    missing = [clip for clip in clips if not paths[clip.key].is_file()]
+    missing = [clip for clip in clips if not is_intact(paths[clip.key])]
     with progress(description=name, total=len(missing), unit=" clips") as bar:
         for shard in in_shards(missing):  # type: ignore[type-var]
             for clip, values in zip(shard, compute(shard), strict=True):

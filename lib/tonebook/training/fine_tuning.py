@@ -13,9 +13,9 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from tonebook.cache import cache_root, code_digest, digest
-from tonebook.encoders.checkpoints import Checkpoint, load_weights
-from tonebook.encoders.speech import NETWORK_LIBRARIES
 from tonebook.errors import InputError
+from tonebook.networks.architectures import NETWORK_LIBRARIES
+from tonebook.networks.checkpoints import Checkpoint, load_weights
 from tonebook.training.clips import Clip, Said
 from tonebook.training.frozen import FROZEN_SOURCES, frozen_output
 from tonebook.training.loop import Measures, Step, accelerator, reseed, train, warm_then_decay

@@ -11,9 +11,10 @@ import torch
 from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
-from tonebook.encoders.checkpoints import Checkpoint
-from tonebook.encoders.speech import NETWORK_LIBRARIES, NETWORK_SOURCES, encode_utterances
+from tonebook.encoders.speech import encode_utterances
 from tonebook.feature_store import Features
+from tonebook.networks.architectures import NETWORK_LIBRARIES, NETWORK_SOURCES
+from tonebook.networks.checkpoints import Checkpoint
 from tonebook.training.clips import Clip, array_path, keep_array, kept_arrays
 
 FROZEN_SOURCES = (*NETWORK_SOURCES, "training/frozen.py")
@@ -31,7 +32,7 @@ def frozen_output(clips: Sequence[Clip], checkpoint: Checkpoint, layer: int, use
 
     @cache
     def network() -> Any:
-        from tonebook.encoders.networks import SpeechNetwork
+        from tonebook.networks.speech import SpeechNetwork
 
         return SpeechNetwork(checkpoint, "Wav2Vec2Model", blocks=layer + 1)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from tonebook.corpus.records import Corpus
-from tonebook.encoders.checkpoints import Checkpoint
 from tonebook.errors import InputError
+from tonebook.networks.checkpoints import Checkpoint
 from tonebook.training.clips import Clip
 
 HEARD_FILE = "heard.txt"  # JSON. Under that suffix it would count among the model's settings.

@@ -10,8 +10,8 @@ import torch
 from pydantic import Field, model_validator
 from torch.nn import functional
 
+from tonebook.audio import RATE
 from tonebook.cache import atomic_folder, cache_root, code_digest, digest
-from tonebook.corpus.audio import RATE
 from tonebook.errors import InputError
 from tonebook.training.clips import Clip, kept_arrays
 from tonebook.training.export import save_model
@@ -20,7 +20,7 @@ from tonebook.training.loop import Measures, Step, accelerator, reseed, train, w
 from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.state import Learner
 
-_SOURCES = ("training/pretraining.py", "training/loop.py", "corpus/audio.py")
+_SOURCES = ("training/pretraining.py", "training/loop.py", "audio.py")
 
 
 class Pretraining(Recipe):
@@ -94,7 +94,7 @@ class _Tape:
         def samples(shard: list[Clip]) -> list[np.ndarray]:
             return [clip.samples().astype(np.float16) for clip in shard]
 
-        code = code_digest(("corpus/audio.py",), ("soundfile", "soxr"))
+        code = code_digest(("audio.py",), ("soundfile", "soxr"))
         self._paths = kept_arrays(clips, samples, recipe=digest("samples", code), name="Decoding")
         self._starts = np.cumsum([0, *(len(np.load(path, mmap_mode="r")) for path in self._paths)])
         self.length = int(self._starts[-1])

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from tonebook import languages
+from tonebook.annotations import Skip
 from tonebook.corpus.assembly import inspect_audio
 from tonebook.corpus.loading import load_corpus
 from tonebook.corpus.overview import report_skipped
 from tonebook.corpus.recordings import load_recordings
-from tonebook.corpus.records import Skip
-from tonebook.corpus.utterances import LONGEST
 from tonebook.errors import InputError
 from tonebook.languages.records import SpellingError
+from tonebook.pauses import LONGEST
 from tonebook.training.clips import Clip, Said, excised
 
 

@@ -16,11 +16,12 @@ import torch
 from tonebook.cache import atomic_folder, code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
-from tonebook.encoders.checkpoints import load_feature_extractor, load_weights
-from tonebook.encoders.devices import on_best_device
-from tonebook.encoders.packing import frame_geometry
-from tonebook.encoders.speech import NETWORK_LIBRARIES, frames_by_time, pool
+from tonebook.encoders.speech import frames_by_time, pool
 from tonebook.feature_store import Features, stored_by_shard
+from tonebook.networks.architectures import NETWORK_LIBRARIES
+from tonebook.networks.checkpoints import load_feature_extractor, load_weights
+from tonebook.networks.devices import on_best_device
+from tonebook.networks.packing import frame_geometry
 from tonebook.progress import progress
 from tonebook.training.clips import Clip
 from tonebook.training.export import save_model

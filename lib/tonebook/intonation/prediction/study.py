@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from tonebook.encoders.defaults import text_model_for
 from tonebook.encoders.text import encode_words
 from tonebook.intonation.inventory import Inventory
 from tonebook.intonation.prediction import significance
@@ -11,6 +10,7 @@ from tonebook.intonation.prediction.experiment import predict_global
 from tonebook.intonation.prediction.local import predict_local
 from tonebook.intonation.prediction.ngrams import TagSequences, relative_entropies
 from tonebook.intonation.prediction.tags import tagged_words
+from tonebook.networks.defaults import text_model_for
 
 
 def _phrase_embeddings(words: pd.DataFrame, model: str) -> tuple[np.ndarray, dict[str, str]]:

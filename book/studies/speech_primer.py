@@ -1,0 +1,20 @@
+# %% [markdown]
+# # The recorded run: many voices
+#
+# One voice shows no variation, so here are the same measures for a sample of LibriSpeech readers. They were
+# recorded from the `open` profile, and do not change with the parameters. The model was trained on these very
+# recordings, so its word error rate is far better than it would be on new speech.
+
+# %% tags=["remove-input"]
+import tonebook
+from tonebook.chapters.speech_primer import report
+from tonebook.runner import page
+
+record = tonebook.recorded("speech_primer")
+page.say(record.describe())
+report.show_measures(record.tables)
+report.show_word_errors(record.tables)
+
+# %% [markdown]
+# Mean pitch spans about an octave across these readers, far more than most tones move within one voice. That is why
+# the later chapters measure F0 against each speaker's own range, and why raw hertz make so poor a baseline in the next.

@@ -1,0 +1,12 @@
+from . import plot as plot
+from .corpus.contours import read_contours as read_contours
+from .corpus.loading import load_corpus as load_corpus
+from .corpus.records import Corpus as Corpus
+from .encoders.speech import encode as encode
+from .encoders.text import encode_text as encode_text
+from .errors import InputError as InputError
+from .probing.ridge import RidgeProbe as RidgeProbe
+from .runner.page import show as show
+from .runner.results import read_results as read_results
+from .runner.results import recorded as recorded
+from .runner.run import start as start

@@ -1,0 +1,1 @@
+"""The build, the recorded runs and the scorecard."""

@@ -1,0 +1,77 @@
+"""The findings on the front page and the scorecard. Their numbers come from the recorded runs."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tonebook.chapters.ciwgan.claims import LEARNT_R2
+from tonebook.plot.ciwgan import draw_contours
+from tonebook.plot.style import GREY, PALETTE, in_percent, line_with_band, looks, panels
+from tonebook.runner import page
+from tonebook.runner.results import Results
+
+_MODEL = "facebook/wav2vec2-base-960h"
+_CAPTION = (
+    "Tone in a speech model and in a generator. Left: Mandarin tone can be read from the lower layers of a model "
+    "that only ever heard English. "
+    "Right: mean F0 of the four codes of a generator that was never given a tone label (first seed, two women's "
+    "voices)."
+)
+
+
+def front_figure(records: Mapping[str, Results]) -> Figure:
+    figure, (left, right) = panels(2, height=2.6)
+    accuracy, gan = records["tone_encoding"].tables["accuracy"], records["ciwgan"].tables
+    line_with_band(left, accuracy.query("features == @_MODEL"), x="layer", y="accuracy", color=PALETTE[6], marker="o")
+    for name, dashes in (("normalised F0", "--"), ("majority class", ":")):
+        left.axhline(level := accuracy.query("features == @name")["accuracy"].item(), color=GREY, lw=1, ls=dashes)
+        left.annotate(
+            name, (4.1, level), (0, -11 if dashes == "--" else 3), textcoords="offset points", ha="center", color=GREY
+        )
+    left.set(title="An English wav2vec2, probed for tone", xlabel="Layer", ylabel="Accuracy")
+    in_percent(left.yaxis)
+    draw_contours(
+        right, gan["contours"].query("model == 'female' and recipe == 'pitch' and seed == 0"), looks("1234"), by="code"
+    )
+    right.set(title="A ciwGAN that listens to pitch", xlabel="Voiced span (%)", ylabel="F0 (Hz)")
+    right.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure
+
+
+def _numbers(records: Mapping[str, Results]) -> dict[str, str]:
+    tables = {chapter: results.tables for chapter, results in records.items()}
+
+    def one(chapter: str, table: str, query: str, column: str = "accuracy") -> str:
+        return f"{tables[chapter][table].query(query)[column].median():.0%}"
+
+    def marks(table: str) -> str:
+        return page.difference(tables["fine_tuning"][table].query("kind == 'targets'").iloc[-1])
+
+    wins: pd.Series = tables["chokri_classifiers"]["resplits"].groupby("classifier")["win"].sum()
+    gans, network = tables["ciwgan"]["models"], "classifier == 'network' and feature_pool == 'POS and length{}'"
+    high = gans.query("recipe != 'pitch' and adjusted_r2 >= @bar", local_dict={"bar": LEARNT_R2})
+    women = "model == 'female' and recipe == '{}'"
+    return {
+        "model": one("tone_encoding", "best_layers", f"features == '{_MODEL}'"),
+        "contour": one("tone_encoding", "best_layers", "features == 'normalised F0'"),
+        "raw_f0": one("tone_encoding", "best_layers", "features == 'F0'"),
+        "majority": one("tone_encoding", "best_layers", "features == 'majority class'"),
+        "bert": one("tone_encoding", "text_baseline", "protocol == 'nested' and features != 'majority class'"),
+        "text_majority": one("tone_encoding", "text_baseline", "protocol == 'nested' and features == 'majority class'"),
+        "mandarin_marks": marks("effects"),
+        "vietnamese_marks": marks("second_effects"),
+        "forest": f"{wins['random forest']:.0f} of {wins.sum():.0f}",
+        "clean": one("intonation_classes", "prediction", network.format("")),
+        "leaked": one("intonation_classes", "prediction", network.format(", leaked")),
+        "largest_class": one("intonation_classes", "prediction", "classifier == 'majority'"),
+        "ours": one("ciwgan", "models", women.format("pitch"), "tone_agreement"),
+        "theirs": one("ciwgan", "models", women.format("paper-faster"), "tone_agreement"),
+        "high_r2": str(len(high)),
+        "high_r2_best": f"{high['tone_agreement'].max():.0%}",
+    }
+
+
+def front_matter(records: Mapping[str, Results]) -> dict[str, str]:
+    figure = f'<div class="tonebook">{page.figure_markup(front_figure(records), _CAPTION)}</div>'
+    return _numbers(records) | {"figure": figure}

@@ -1,0 +1,1 @@
+"""One folder for each notebook: its experiments, its sentences and its claims."""

@@ -1,0 +1,51 @@
+"""What the book and the sweeps need to know of a chapter. Each chapter's package states it as `CHAPTER`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from tonebook.runner.sources import chapter_names
+
+Work = tuple[str, dict[str, Any]]  # A kind of task in `sweeps.work`, and its arguments.
+
+
+class Headline(NamedTuple):
+    """The figures by which runs are compared. `reduce` takes the table of all runs, which has a column `run`."""
+
+    table: str
+    rows: list[str]
+    value: str
+    label: str
+    reduce: Callable[[pd.DataFrame], pd.DataFrame] = lambda table: table
+
+
+class Verified(NamedTuple):
+    """What `tonebook verify` compares with the record. Training magnifies a processor's rounding."""
+
+    table: str
+    keys: list[str]
+    value: str
+    tolerance: float
+
+
+class Chapter(NamedTuple):
+    headline: Headline
+    verified: Verified
+    # From the parameters, the features of `corpus` that runs side by side should compute only once.
+    shared_work: Callable[[Mapping[str, Any]], Iterable[Work]] = lambda _: ()
+    reads_labels: bool = True
+    recorded_files: tuple[str, ...] = ()  # Globs of what the record holds besides tables.
+    paper: str = ""  # Its key in references.bib, if the package has a module `claims`.
+
+
+def definition_of(chapter: str) -> Chapter | None:
+    """None for a reader's notebook that is no copy of a chapter."""
+    return import_module(f"tonebook.chapters.{chapter}").CHAPTER if chapter in chapter_names() else None
+
+
+def encodings(models: Iterable[str], values: Mapping[str, Any], **options: Any) -> list[Work]:
+    """A task of encoding for each model, with the run's own settings."""
+    settings = {name: values[name] for name in ("encoding", "precision") if name in values}
+    return [("encode", {"model": model} | settings | options) for model in models]

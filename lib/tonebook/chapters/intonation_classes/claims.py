@@ -1,0 +1,119 @@
+"""The claims of Reichel's paper on predicting intonation classes from text."""
+
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from tonebook.chapters import verdicts as rules
+from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, Claim, Finding, Tables
+
+_POOLS = ("POS", "POS and length", "none")
+_LINEAR, _HIDDEN, _TREE = "network", "network with hidden layer", "C4.5"
+_LEARNERS = ("Bayes", "perceptron", _LINEAR, _HIDDEN, _TREE)
+
+
+def _beat(winners: tuple[str, ...], losers: tuple[str, ...], tables: Tables) -> Finding | None:
+    """By the corrected t test, since the random splits overlap."""
+    tests = tables["significance"].query("feature_pool in @_POOLS and rival_pool in @_POOLS")
+
+    def of(first: tuple[str, ...], second: tuple[str, ...]) -> pd.DataFrame:
+        return tests.merge(pd.DataFrame(product(first, second), columns=["classifier", "rival"]))
+
+    if (ahead := of(winners, losers)).empty:
+        return None
+    won, lost = (int((rows["p_corrected"] < 0.025).sum()) for rows in (ahead, of(losers, winners)))
+    extent = f"{100 * ahead['difference'].min():+.1f} to {100 * ahead['difference'].max():+.1f} points".replace(
+        "-", "−"
+    )
+    outcome = FAILS if lost else HOLDS if won == len(ahead) else UNCLEAR
+    return Finding(outcome, f"{extent}; of {len(ahead)} comparisons, {won} clearly for and {lost} clearly against")
+
+
+def _accuracy(tables: Tables) -> Finding | None:
+    winner = tables["prediction"].query("classifier == @_LINEAR and feature_pool == 'POS and length'")
+    return rules.above(winner, 0.666 - rules.MARGIN, value="accuracy", form=".1f", unit="%")
+
+
+def _resets(tables: Tables) -> Finding | None:
+    fit = tables["resets"].query("model == 'all four predictors' and resets > 3")
+    centre, reach = np.arctanh(fit["r"]), 1.96 / np.sqrt(fit["resets"] - 3)
+    found = rules.above(
+        fit.assign(ci_low=np.tanh(centre - reach), ci_high=np.tanh(centre + reach)),
+        0.68,
+        value="r",
+        form=".2f",
+        unit="",
+    )
+    return found._replace(measured=f"r = {found.measured}, RMSE {fit['rmse'].item():.2f} semitones") if found else None
+
+
+def _others(*names: str) -> tuple[str, ...]:
+    return tuple(name for name in _LEARNERS if name not in names)
+
+
+_claim = partial(Claim, section="4.3", chapter="intonation_classes", would_test="The IMS radio news corpus.")
+
+CLAIMS = [
+    _claim(
+        "A phrase's contour class can be predicted from its text two times in three",
+        published="66.6%",
+        rule=_accuracy,
+        anchor="recorded-accuracy-of-each-classifier-with",
+    ),
+    _claim(
+        "Every classifier beats guessing by class frequency",
+        published="37.5 to 66.6% against 22.9%",
+        rule=partial(_beat, _LEARNERS, ("chance",)),
+    ),
+    _claim(
+        "The linear network beats every other classifier",
+        published="64.7 and 66.6%",
+        rule=partial(_beat, (_LINEAR,), _others(_LINEAR)),
+    ),
+    _claim(
+        "The perceptron does worst",
+        published="37.5 and 38.0%",
+        rule=partial(_beat, _others("perceptron"), ("perceptron",)),
+    ),
+    _claim(
+        "A hidden layer makes the network worse",
+        section="5.1",
+        published="By 3.3 and 5.7 points",
+        rule=partial(_beat, (_LINEAR,), (_HIDDEN,)),
+    ),
+    _claim(
+        "A second classifier on the class probabilities beats Bayes' rule",
+        section="5.2",
+        published="58.7 to 66.6% against 56.6%",
+        rule=partial(_beat, (_LINEAR, _HIDDEN, _TREE), ("Bayes",)),
+    ),
+    _claim(
+        "Pitch resets follow from slopes, pause and register",
+        section="3.3",
+        published="r = 0.68, RMSE 2.55 semitones",
+        rule=_resets,
+    ),
+    _claim(
+        "The contours fall into six global and nine local classes",
+        section="3",
+        published="6 and 9",
+        rule=rules.never,
+        would_test="The method paper's rule for the number of classes, which we could not get.",
+    ),
+    _claim(
+        "The classes' part-of-speech models differ greatly",
+        section="4.1",
+        published="386 to 2,686 bits",
+        rule=rules.never,
+        would_test="A threshold, which the paper does not give. The chapter prints the same table.",
+    ),
+    _claim(
+        "Resynthesised contours sound less natural but mean the same",
+        section="1",
+        published="From the method paper",
+        rule=rules.never,
+        would_test="A listening test.",
+    ),
+]

@@ -1,0 +1,1 @@
+"""Find, load and run pre-trained networks."""

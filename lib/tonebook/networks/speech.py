@@ -1,0 +1,103 @@
+"""One face for every speech architecture: samples in; hidden states and their times out."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import soxr
+import torch
+import transformers
+
+from tonebook.audio import RATE
+from tonebook.errors import InputError
+from tonebook.networks.architectures import MODEL_CLASSES
+from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, load_weights
+from tonebook.networks.devices import on_best_device
+from tonebook.networks.packing import can_pack, frame_geometry, packed_states
+
+
+def _untrained(checkpoint: Checkpoint, model_class: Any, seed: int) -> Any:
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return model_class(model_class.config_class.from_pretrained(checkpoint.folder)).eval()
+
+
+class SpeechNetwork:
+    """Layer 0 is the first transformer block's input, and layer n the output of block n.
+
+    `blocks` keeps only so many of the first.
+    """
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        class_name: str,
+        *,
+        raw: bool = False,
+        untrained_seed: int | None = None,
+        blocks: int | None = None,
+    ) -> None:
+        model_class = getattr(transformers, class_name)
+        self._is_whisper = checkpoint.config["model_type"] == "whisper"
+        if untrained_seed is None:
+            model = load_weights(checkpoint, model_class, part="encoder." if self._is_whisper else "")
+        else:
+            model = _untrained(checkpoint, model_class, untrained_seed)
+        self._extractor: Any = None
+        if self._is_whisper:
+            self._extractor = load_feature_extractor(checkpoint, transformers.WhisperFeatureExtractor)
+            model = model.encoder
+            # Its frames are centred on multiples of the stride, so they need no run-in.
+            self._stride, self._width = self._extractor.hop_length * model.conv2.stride[0], 0
+        else:
+            if not raw:
+                self._extractor = load_feature_extractor(checkpoint, transformers.Wav2Vec2FeatureExtractor)
+            self._stride, self._width = frame_geometry(model.config)
+        if blocks is not None:
+            model.encoder.layers = model.encoder.layers[:blocks]
+        self._rate: int = self._extractor.sampling_rate if self._extractor else RATE
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._model = on_best_device(model)
+
+    @property
+    def shortest(self) -> float:
+        """Seconds of audio that make one frame."""
+        return max(self._width, 1) / self._rate
+
+    def frame_times(self, frames: int) -> np.ndarray:
+        """Each frame's centre, in seconds."""
+        return (np.arange(frames) * self._stride + self._width / 2) / self._rate
+
+    def _prepared(self, samples: np.ndarray) -> torch.Tensor:
+        if self._rate != RATE:
+            samples = soxr.resample(samples, RATE, self._rate)
+        if self._extractor:
+            batch = self._extractor(samples, sampling_rate=self._rate, return_tensors="np")
+            samples = batch["input_features" if self._is_whisper else "input_values"][0]
+        return torch.from_numpy(samples).to(self._device)
+
+    @torch.inference_mode()
+    def outputs(self, samples: np.ndarray, *, hidden_states: bool) -> Any:
+        """The model's own output for one utterance alone: padding would change wav2vec2's features."""
+        return self._model(self._prepared(samples)[None], output_hidden_states=hidden_states)
+
+    def _states_alone(self, samples: np.ndarray) -> torch.Tensor:
+        states = torch.cat(self.outputs(samples, hidden_states=True).hidden_states)
+        if not self._is_whisper:
+            return states
+        if len(samples) > self._extractor.chunk_length * RATE + 1:
+            raise InputError(f"This Whisper hears {self._extractor.chunk_length} s at most. Use shorter recordings.")
+        return states[:, : -(-len(samples) // self._stride)]
+
+    @torch.inference_mode()
+    def hidden_states(self, utterances: Sequence[np.ndarray]) -> Iterator[torch.Tensor]:
+        """[layer, frame, dimension] for each utterance's samples, without the frames of Whisper's padding."""
+        if can_pack(self._model):
+            yield from packed_states(self._model, [self._prepared(samples) for samples in utterances])
+        else:
+            yield from map(self._states_alone, utterances)
+
+
+def ctc_network(checkpoint: Checkpoint) -> SpeechNetwork:
+    """The model with its CTC head, whose outputs have `logits`."""
+    return SpeechNetwork(checkpoint, MODEL_CLASSES[checkpoint.config["model_type"]].replace("Model", "ForCTC"))

@@ -1,0 +1,102 @@
+"""tonebook deletes or replaces only what it wrote, and only while that is unchanged.
+
+A folder's ledger lists the digest and name of each file written there. It is only ever appended to, and always before
+the file appears, so neither a crash nor a second process can make one of our files pass for a user's.
+"""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tonebook.cache import atomic_file, atomic_folder, file_digest, writing
+from tonebook.errors import InputError, listing
+
+LEDGER = ".written"
+Written = dict[Path, set[str]]
+
+
+def files_in(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if (path.is_symlink() or path.is_file()) and path.name != LEDGER]
+
+
+def _read(ledgers: Iterable[Path]) -> Written:
+    written: Written = {}
+    for ledger in filter(Path.is_file, ledgers):
+        for line in ledger.read_text(encoding="utf-8", errors="surrogateescape").split("\n"):
+            checksum, _, name = line.partition("  ")
+            written.setdefault(ledger.parent / name, set()).add(checksum)
+    return written
+
+
+def _is_ours(path: Path, written: Written) -> bool:
+    return path in written and path.is_file() and not path.is_symlink() and file_digest(path) in written[path]
+
+
+def _append(folder: Path, digests: dict[Path, str]) -> None:
+    lines = "".join(f"\n{checksum}  {path.relative_to(folder).as_posix()}" for path, checksum in digests.items())
+    with writing(folder / LEDGER), (folder / LEDGER).open("a", encoding="utf-8", errors="surrogateescape") as ledger:
+        ledger.write(lines)
+
+
+def adopt(folder: Path, paths: Iterable[Path]) -> None:
+    """Enter files in `folder`'s ledger as they are now."""
+    _append(folder, {path: file_digest(path) for path in paths})
+
+
+def _refuse(paths: Iterable[Path], written: Written) -> None:
+    if others := sorted({path for path in paths if path.exists() and not _is_ours(path, written)}):
+        raise InputError(
+            f"{listing(others, limit=5)} would be replaced, but tonebook did not write it, or it has changed since. "
+            "Nothing was replaced. Move it away, or choose another output folder."
+        )
+
+
+def is_unchanged(path: Path) -> bool:
+    return _is_ours(path, _read([path.parent / LEDGER]))
+
+
+def check_files(*paths: Path) -> None:
+    """Refuse if writing these would lose anything."""
+    _refuse(paths, _read({path.parent / LEDGER for path in paths}))
+
+
+def check_folder(folder: Path, names: Iterable[str | Path] = ()) -> None:
+    """Refuse if one of our files there has changed, or if another's has one of the `names` that are to be written."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, where a folder is to be written. Choose another output folder.")
+    written = _read(folder.rglob(LEDGER))
+    _refuse([*(path for path in written if path.is_file()), *(folder / name for name in names)], written)
+
+
+@contextmanager
+def owned_file(path: Path) -> Iterator[Path]:
+    """`atomic_file`, for a file in a user's folder."""
+    with atomic_file(path) as partial:
+        yield partial
+        check_files(path)
+        _append(path.parent, {path: file_digest(partial)})
+
+
+@contextmanager
+def owned_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder, whose files then replace all of ours in `folder` in one step. Any others there stay."""
+    folder = folder.resolve() if folder.is_symlink() else folder
+    with atomic_folder(folder, replace=True) as partial:
+        yield partial
+        adopt(partial, made := files_in(partial))
+        check_folder(folder, (path.relative_to(partial) for path in made))
+        written = _read(folder.rglob(LEDGER))
+        for path in (path for path in files_in(folder) if not _is_ours(path, written)):
+            (copy := partial / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, copy, follow_symlinks=False)
+
+
+def remove_ours(folder: Path) -> None:
+    """Delete our unchanged files, and the folder too if that empties it."""
+    written = _read([folder / LEDGER])
+    for path in (path for path in files_in(folder) if _is_ours(path, written)):
+        path.unlink()
+    (folder / LEDGER).unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()

@@ -1,1 +1,0 @@
-"""Tables become figures, sentences and players on a page."""

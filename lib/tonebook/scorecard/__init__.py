@@ -1,1 +1,0 @@
-"""Every empirical claim of the four papers, with a verdict computed from the tables of a run."""
