@@ -1,4 +1,5 @@
 from . import plot as plot
+from .clustering import cluster as cluster
 from .corpus.contours import read_contours as read_contours
 from .corpus.loading import load_corpus as load_corpus
 from .corpus.records import Corpus as Corpus
