@@ -13,7 +13,7 @@ from parselmouth.praat import call
 from tonebook.project import ROOT
 
 RATE = 16_000
-ARCHITECTURES = ("wav2vec2", "wav2vec2-layer-norm", "wav2vec2-conformer", "hubert", "wavlm", "whisper")
+ARCHITECTURES = ("wav2vec2", "wav2vec2-layer-norm", "wav2vec2-conformer", "wav2vec2-bert", "hubert", "wavlm", "whisper")
 
 
 def voice(f0, seconds, rate=RATE):
@@ -78,6 +78,12 @@ def save_tiny_model(name, folder, seed=0, **changes):
         sizes = {"d_model": 16, "encoder_ffn_dim": 32, "decoder_ffn_dim": 32, "encoder_layers": 2, "decoder_layers": 1}
         heads = {"encoder_attention_heads": 2, "decoder_attention_heads": 2}
         config, extractor = transformers.WhisperConfig(**sizes, **heads), transformers.WhisperFeatureExtractor()
+    elif name == "wav2vec2-bert":
+        sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 48}
+        config, extractor = (
+            transformers.Wav2Vec2BertConfig(**sizes | changes),
+            transformers.SeamlessM4TFeatureExtractor(),
+        )
     else:
         settings = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 48}
         settings |= {"conv_dim": (16,) * 7, "num_conv_pos_embeddings": 4, "num_conv_pos_embedding_groups": 2}

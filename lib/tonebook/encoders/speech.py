@@ -15,11 +15,12 @@ from tonebook.errors import InputError, suggestion
 from tonebook.feature_store import Features, stored_by_shard
 from tonebook.networks.architectures import MODEL_CLASSES, NETWORK_LIBRARIES, NETWORK_SOURCES, speech_checkpoint
 from tonebook.networks.checkpoints import Checkpoint
+from tonebook.networks.devices import arithmetic
 
 if TYPE_CHECKING:
     from tonebook.networks.speech import SpeechNetwork
 
-ENCODINGS = ("model", "published")
+ENCODINGS = ("model", "published", "unpadded")
 
 
 def frames_by_time(spans: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -51,18 +52,34 @@ def encode(
     untrained: bool = False,
     seed: int = 0,
     encoding: str = "model",
+    precision: str = "float32",
 ) -> Features:
-    """Hidden states [syllable, layer, dimension], averaged over each row of `corpus.syllables`.
+    """Average every layer of a speech model over each syllable. The result is cached.
 
-    `model` is a wav2vec2, wav2vec2-conformer, HuBERT, WavLM or Whisper: a hub name, `name@revision` or a
-    folder. `untrained` gives its architecture random weights drawn from `seed`. With `encoding="model"`,
-    audio is prepared by the model's processor and frames are timed by its stride. `"published"` follows
-    the paper's code: the raw waveform, and frames in proportion to the utterance's length.
+    :param corpus: from `load_corpus`.
+    :param model: a wav2vec2, wav2vec2-conformer, w2v-BERT, HuBERT, WavLM or Whisper, as a hub name,
+        `name@revision` or a folder.
+    :param revision: a commit, tag or branch on the hub.
+    :param untrained: give the architecture random weights.
+    :param seed: of those weights.
+    :param encoding: with `"model"`, the model's processor prepares the audio and its stride times the frames.
+        `"published"` follows the code of Shen et al.: the raw waveform, and frames in proportion to the utterance's
+        length. `"unpadded"` is `"model"`, but Whisper hears the utterance without padding to 30 s.
+    :param precision: `"float32"`, or `"bfloat16"`, which is faster and less exact. Where the hardware lacks it,
+        float32 runs. The result's `origin` says which ran.
+    :returns: hidden states [syllable, layer, dimension], in the order of `corpus.syllables`. Layer 0 is the first
+        transformer block's input.
+
+    >>> from dataclasses import replace
+    >>> corpus = tonebook.load_corpus("sample-mandarin")
+    >>> first = replace(corpus, syllables=corpus.syllables.head(4))
+    >>> tonebook.encode(first, "openai/whisper-tiny", encoding="unpadded")
+    <Features: 4 units x 5 layers x 384 dimensions>
     """
     if encoding not in ENCODINGS:
         raise InputError(f"There is no encoding {encoding!r}. {suggestion(encoding, ENCODINGS)}")
     checkpoint = speech_checkpoint(model, revision)
-    return encode_utterances(utterances(corpus), checkpoint, encoding, seed if untrained else None)
+    return encode_utterances(utterances(corpus), checkpoint, encoding, seed if untrained else None, precision=precision)
 
 
 def encode_utterances(
@@ -71,17 +88,21 @@ def encode_utterances(
     encoding: str = "model",
     untrained_seed: int | None = None,
     *,
+    precision: str = "float32",
     on_states: Callable[[Utterance, torch.Tensor], None] | None = None,
 ) -> Features:
     """`on_states` is shown the [layer, frame, dimension] of each utterance that the cache lacks."""
     published = encoding == "published"
+    unpadded = encoding == "unpadded" and checkpoint.config["model_type"] == "whisper"  # No other model pads.
 
     @cache
     def network() -> "SpeechNetwork":
         from tonebook.networks.speech import SpeechNetwork  # Slow, and not needed for a full cache.
 
         class_name = MODEL_CLASSES[checkpoint.config["model_type"]]
-        return SpeechNetwork(checkpoint, class_name, raw=published, untrained_seed=untrained_seed)
+        return SpeechNetwork(
+            checkpoint, class_name, raw=published, unpadded=unpadded, precision=precision, untrained_seed=untrained_seed
+        )
 
     def compute(shard: list[Utterance]) -> Iterator[np.ndarray]:
         for utterance in shard:
@@ -102,8 +123,8 @@ def encode_utterances(
             yield pooled
 
     code = code_digest((*NETWORK_SOURCES, "encoders/speech.py", "feature_store.py"), NETWORK_LIBRARIES)
-    recipe = digest(checkpoint.digest, encoding, untrained_seed, torch.cuda.is_available(), code)
-    origin = checkpoint.origin
+    recipe = digest(checkpoint.digest, published, unpadded, untrained_seed, arithmetic(precision), code)
+    origin = checkpoint.origin | arithmetic(precision)
     if untrained_seed is not None:
         origin["name"] += " (untrained)"
     return stored_by_shard(jobs, compute, recipe=recipe, origin=origin)

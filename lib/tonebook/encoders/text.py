@@ -17,7 +17,8 @@ from tonebook.errors import InputError
 from tonebook.feature_store import Features, stored
 from tonebook.networks.architectures import NETWORK_LIBRARIES, NETWORK_SOURCES
 from tonebook.networks.checkpoints import find_checkpoint, load_weights
-from tonebook.networks.devices import on_best_device
+from tonebook.networks.devices import arithmetic
+from tonebook.networks.inference import for_inference
 
 _MOST_WITHOUT_HANZI = 0.02
 
@@ -59,7 +60,7 @@ def encode_words(
     def load() -> tuple[Any, Any]:
         from transformers import AutoModel, AutoTokenizer
 
-        network = on_best_device(load_weights(checkpoint, AutoModel))
+        network = for_inference(load_weights(checkpoint, AutoModel))
         return AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False), network
 
     def compute(sentence: _Sentence) -> np.ndarray:
@@ -79,14 +80,24 @@ def encode_words(
     places = rows or np.split(np.arange(ends[-1]), ends[:-1])
     jobs = [_Sentence(words, its_rows) for words, its_rows in zip(sentences, places, strict=True)]
     sources = (*NETWORK_SOURCES, "encoders/speech.py", "encoders/text.py", "feature_store.py")
-    recipe = digest(checkpoint.digest, torch.cuda.is_available(), code_digest(sources, NETWORK_LIBRARIES))
-    return stored(jobs, compute, recipe=recipe, origin=checkpoint.origin)
+    recipe = digest(checkpoint.digest, arithmetic(), code_digest(sources, NETWORK_LIBRARIES))
+    return stored(jobs, compute, recipe=recipe, origin=checkpoint.origin | arithmetic())
 
 
 def encode_text(corpus: Corpus, model: str | Path, *, revision: str | None = None) -> Features:
-    """A BERT's hidden states [syllable, layer, dimension] for each character, read within its utterance.
+    """A text model's states for each syllable's character, read within its utterance: tone without sound.
 
-    Up to 2% of the syllables may lack a character, and are read as a question mark.
+    :param corpus: with transcripts or a tier in hanzi. Up to 2% of its syllables may lack a character, and are
+        read as a question mark.
+    :param model: a BERT, as a hub name, `name@revision` or a folder.
+    :param revision: a commit, tag or branch on the hub.
+    :returns: hidden states [syllable, layer, dimension], in the order of `corpus.syllables`.
+
+    >>> from dataclasses import replace
+    >>> corpus = tonebook.load_corpus("sample-mandarin")
+    >>> first = replace(corpus, syllables=corpus.syllables.head(2).assign(hanzi=["你", "好"]))
+    >>> tonebook.encode_text(first, "sentence-transformers/all-MiniLM-L6-v2")
+    <Features: 2 units x 7 layers x 384 dimensions>
     """
     if not has_hanzi(corpus):
         raise InputError(

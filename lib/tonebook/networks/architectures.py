@@ -8,6 +8,7 @@ from tonebook.networks.checkpoints import Checkpoint, find_checkpoint
 MODEL_CLASSES = {
     "wav2vec2": "Wav2Vec2Model",
     "wav2vec2-conformer": "Wav2Vec2ConformerModel",
+    "wav2vec2-bert": "Wav2Vec2BertModel",
     "hubert": "HubertModel",
     "wavlm": "WavLMModel",
     "whisper": "WhisperModel",

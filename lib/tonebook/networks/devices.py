@@ -1,27 +1,49 @@
-"""Ready a model for inference on the fastest device there is."""
+"""Where networks run, and in what precision."""
 
+import os
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
-from torch.nn.utils import parametrize
 
-from tonebook.networks import onednn
-from tonebook.networks.packing import ChunkedConvolutions
-from tonebook.networks.tuned_cpu import use_onednn
+from tonebook.errors import InputError, suggestion
+
+DEVICES = ("cpu", "cuda", "mps")
+PRECISIONS = ("float32", "bfloat16")
 
 
-def on_best_device(model: Any) -> Any:
-    """CUDA when present. On a processor other than x86, the stock model runs as it is."""
-    if torch.cuda.is_available():
-        model.to("cuda")
-    elif not onednn.is_available():
-        return model
-    for module in list(model.modules()):
-        if parametrize.is_parametrized(module, "weight"):  # Or the weight's norm is taken at every pass.
-            parametrize.remove_parametrizations(module, "weight")
-    if getattr(model.config, "feat_extract_norm", None) == "group":
-        body = model.base_model
-        body.feature_extractor = ChunkedConvolutions(body.feature_extractor, model.config)
-    if not torch.cuda.is_available():
-        use_onednn(model)
-    return model
+def chosen_device() -> torch.device:
+    """The one that `TONEBOOK_DEVICE` names. Without it, CUDA when present, and otherwise the processor."""
+    name = os.environ.get("TONEBOOK_DEVICE", "").strip().lower() or ("cuda" if torch.cuda.is_available() else "cpu")
+    if name not in DEVICES:
+        raise InputError(f"TONEBOOK_DEVICE is {name!r}. Set it to cpu, cuda or mps, or unset it.")
+    if not getattr(torch, name).is_available():
+        raise InputError(
+            f"TONEBOOK_DEVICE is {name!r}, but torch {torch.__version__} finds no such device here. "
+            "Unset it, or install a torch that suits this GPU and its driver: see Installing, in the manual."
+        )
+    return torch.device(name)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def precision_that_runs(precision: str, device: torch.device | None = None) -> str:
+    """`precision`, or float32 where the device, by default the chosen one, lacks it."""
+    if precision not in PRECISIONS:
+        raise InputError(f"There is no precision {precision!r}. {suggestion(precision, PRECISIONS)}")
+    return precision if precision == "float32" or _has_bfloat16(device or chosen_device()) else "float32"
+
+
+def arithmetic(precision: str = "float32") -> dict[str, str]:
+    """The `device` and the `precision` that really run, for a cache key and for the provenance."""
+    return {"device": chosen_device().type, "precision": precision_that_runs(precision)}
+
+
+def computing_in(precision: str, device: torch.device) -> AbstractContextManager[Any]:
+    """A context in which products are taken in `precision`."""
+    return torch.autocast(device.type, torch.bfloat16) if precision == "bfloat16" else nullcontext()

@@ -8,6 +8,8 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from tonebook.networks.devices import computing_in
+
 # By device. Two seconds of the first convolution's output stay in a processor's cache.
 _CHUNK_FRAMES = {"cpu": 100, "cuda": 1500}
 # With fewer, reading the weights or starting the kernels dominates. With more, masked attention does.
@@ -97,20 +99,26 @@ def can_pack(model: Any) -> bool:
     return is_chunked and model.config.model_type == "wav2vec2" and not model.config.do_stable_layer_norm
 
 
-def packed_states(model: Any, waveforms: Sequence[torch.Tensor]) -> Iterator[torch.Tensor]:
-    """[layer, frame, dimension] for each waveform. They share matrix products, and never hear one another."""
+def _states_of_pack(model: Any, pack: Sequence[torch.Tensor]) -> Sequence[torch.Tensor]:
     encoder = model.encoder
+    frames = model.feature_extractor.each(pack)
+    lengths = [len(each) for each in frames]
+    projected = model.feature_projection(torch.cat(frames))[0]
+    # This convolution pads with zeros itself, so more zeros change nothing.
+    positions = encoder.pos_conv_embed(pad_sequence(list(projected.split(lengths)), batch_first=True))
+    positions = torch.cat([each[:length] for each, length in zip(positions, lengths, strict=True)])
+    owner = torch.repeat_interleave(torch.tensor(lengths)).to(model.device)
+    mask = torch.where(owner[:, None] == owner, 0.0, -torch.inf)[None, None] if pack[1:] else None
+    states = [encoder.layer_norm(projected + positions)[None]]
+    for layer in encoder.layers:
+        output = layer(states[-1], attention_mask=mask)
+        states.append(output[0] if isinstance(output, tuple) else output)
+    return torch.cat(states).split(lengths, dim=1)
+
+
+def packed_states(model: Any, waveforms: Sequence[torch.Tensor], precision: str = "float32") -> Iterator[torch.Tensor]:
+    """[layer, frame, dimension] for each waveform. They share matrix products, and never hear one another."""
     for pack in _runs(waveforms, len, _PACK_FRAMES[model.device.type] * model.feature_extractor.stride):
-        frames = model.feature_extractor.each(pack)
-        lengths = [len(each) for each in frames]
-        projected = model.feature_projection(torch.cat(frames))[0]
-        # This convolution pads with zeros itself, so more zeros change nothing.
-        positions = encoder.pos_conv_embed(pad_sequence(list(projected.split(lengths)), batch_first=True))
-        positions = torch.cat([each[:length] for each, length in zip(positions, lengths, strict=True)])
-        owner = torch.repeat_interleave(torch.tensor(lengths)).to(model.device)
-        mask = torch.where(owner[:, None] == owner, 0.0, -torch.inf)[None, None] if pack[1:] else None
-        states = [encoder.layer_norm(projected + positions)[None]]
-        for layer in encoder.layers:
-            output = layer(states[-1], attention_mask=mask)
-            states.append(output[0] if isinstance(output, tuple) else output)
-        yield from torch.cat(states).split(lengths, dim=1)
+        with computing_in(precision, model.device):
+            states = _states_of_pack(model, pack)
+        yield from states

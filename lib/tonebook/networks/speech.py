@@ -12,8 +12,12 @@ from tonebook.audio import RATE
 from tonebook.errors import InputError
 from tonebook.networks.architectures import MODEL_CLASSES
 from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, load_weights
-from tonebook.networks.devices import on_best_device
+from tonebook.networks.devices import chosen_device, computing_in, precision_that_runs
+from tonebook.networks.inference import for_inference
 from tonebook.networks.packing import can_pack, frame_geometry, packed_states
+from tonebook.networks.whisper import whisper_states
+
+_FILTERBANK_HOP, _FILTERBANK_WIDTH = 160, 400  # Samples. w2v-BERT's feature extractor fixes both.
 
 
 def _untrained(checkpoint: Checkpoint, model_class: Any, seed: int) -> Any:
@@ -25,7 +29,8 @@ def _untrained(checkpoint: Checkpoint, model_class: Any, seed: int) -> Any:
 class SpeechNetwork:
     """Layer 0 is the first transformer block's input, and layer n the output of block n.
 
-    `blocks` keeps only so many of the first.
+    `raw` feeds it the bare waveform, `unpadded` spares Whisper its padding, and `blocks` keeps only so many of
+    the first. Outputs are float32 in either precision.
     """
 
     def __init__(
@@ -34,10 +39,14 @@ class SpeechNetwork:
         class_name: str,
         *,
         raw: bool = False,
+        unpadded: bool = False,
+        precision: str = "float32",
         untrained_seed: int | None = None,
         blocks: int | None = None,
     ) -> None:
         model_class = getattr(transformers, class_name)
+        self._device, self.precision = chosen_device(), precision_that_runs(precision)
+        self._padding: dict[str, Any] = {}
         self._is_whisper = checkpoint.config["model_type"] == "whisper"
         if untrained_seed is None:
             model = load_weights(checkpoint, model_class, part="encoder." if self._is_whisper else "")
@@ -49,20 +58,27 @@ class SpeechNetwork:
             model = model.encoder
             # Its frames are centred on multiples of the stride, so they need no run-in.
             self._stride, self._width = self._extractor.hop_length * model.conv2.stride[0], 0
+            if unpadded:
+                self._padding = {"padding": "longest", "pad_to_multiple_of": self._stride}
+        elif checkpoint.config["model_type"] == "wav2vec2-bert":
+            self._extractor = load_feature_extractor(checkpoint, transformers.SeamlessM4TFeatureExtractor)
+            self._stride = _FILTERBANK_HOP * self._extractor.stride
+            self._width = self._stride - _FILTERBANK_HOP + _FILTERBANK_WIDTH
+            self._padding = {"pad_to_multiple_of": None}  # Or it may add a frame that needs a mask.
         else:
             if not raw:
                 self._extractor = load_feature_extractor(checkpoint, transformers.Wav2Vec2FeatureExtractor)
             self._stride, self._width = frame_geometry(model.config)
         if blocks is not None:
-            model.encoder.layers = model.encoder.layers[:blocks]
+            encoder = model if self._is_whisper else model.base_model.encoder
+            encoder.layers = encoder.layers[:blocks]
         self._rate: int = self._extractor.sampling_rate if self._extractor else RATE
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._model = on_best_device(model)
+        self._model = for_inference(model, self.precision)
 
     @property
     def shortest(self) -> float:
         """Seconds of audio that make one frame."""
-        return max(self._width, 1) / self._rate
+        return max(self._width, self._stride + 1 if self._padding else 1) / self._rate
 
     def frame_times(self, frames: int) -> np.ndarray:
         """Each frame's centre, in seconds."""
@@ -72,32 +88,39 @@ class SpeechNetwork:
         if self._rate != RATE:
             samples = soxr.resample(samples, RATE, self._rate)
         if self._extractor:
-            batch = self._extractor(samples, sampling_rate=self._rate, return_tensors="np")
-            samples = batch["input_features" if self._is_whisper else "input_values"][0]
+            batch = self._extractor(samples, sampling_rate=self._rate, return_tensors="np", **self._padding)
+            samples = batch[self._extractor.model_input_names[0]][0]
         return torch.from_numpy(samples).to(self._device)
 
     @torch.inference_mode()
     def outputs(self, samples: np.ndarray, *, hidden_states: bool) -> Any:
         """The model's own output for one utterance alone: padding would change wav2vec2's features."""
-        return self._model(self._prepared(samples)[None], output_hidden_states=hidden_states)
+        inputs = self._prepared(samples)[None]
+        with computing_in(self.precision, self._device):
+            outputs = self._model(inputs, output_hidden_states=hidden_states)
+        if "logits" in outputs:
+            outputs.logits = outputs.logits.float()
+        return outputs
 
     def _states_alone(self, samples: np.ndarray) -> torch.Tensor:
-        states = torch.cat(self.outputs(samples, hidden_states=True).hidden_states)
         if not self._is_whisper:
-            return states
+            return torch.cat(self.outputs(samples, hidden_states=True).hidden_states).float()
         if len(samples) > self._extractor.chunk_length * RATE + 1:
             raise InputError(f"This Whisper hears {self._extractor.chunk_length} s at most. Use shorter recordings.")
-        return states[:, : -(-len(samples) // self._stride)]
+        mel, frames = self._prepared(samples)[None], -(-len(samples) // self._stride)
+        with computing_in(self.precision, self._device):
+            return torch.cat([layer[:, :frames] for layer in whisper_states(self._model, mel)])
 
     @torch.inference_mode()
     def hidden_states(self, utterances: Sequence[np.ndarray]) -> Iterator[torch.Tensor]:
         """[layer, frame, dimension] for each utterance's samples, without the frames of Whisper's padding."""
         if can_pack(self._model):
-            yield from packed_states(self._model, [self._prepared(samples) for samples in utterances])
+            yield from packed_states(self._model, [self._prepared(samples) for samples in utterances], self.precision)
         else:
             yield from map(self._states_alone, utterances)
 
 
-def ctc_network(checkpoint: Checkpoint) -> SpeechNetwork:
+def ctc_network(checkpoint: Checkpoint, precision: str = "float32") -> SpeechNetwork:
     """The model with its CTC head, whose outputs have `logits`."""
-    return SpeechNetwork(checkpoint, MODEL_CLASSES[checkpoint.config["model_type"]].replace("Model", "ForCTC"))
+    class_name = MODEL_CLASSES[checkpoint.config["model_type"]].replace("Model", "ForCTC")
+    return SpeechNetwork(checkpoint, class_name, precision=precision)

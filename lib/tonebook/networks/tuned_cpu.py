@@ -18,7 +18,7 @@ class OneDnnLinear(nn.Module):
         self._weight = torch.ops.mkldnn._reorder_linear_weight(stock.weight.detach(), _USUAL_ROWS)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return linear(inputs, self._weight, self.bias)
+        return linear(inputs.to(self.weight.dtype), self._weight, self.bias)
 
 
 class ChannelsLastConvolution(nn.Module):

@@ -97,7 +97,8 @@ NARROWER: dict[str, Any] = {
         list[Annotated[float, Field(ge=40, le=2000)]], BeforeValidator(_as_list), AfterValidator(_a_range)
     ],
     "protocol": Literal["nested", "published"],
-    "encoding": Literal["model", "published"],
+    "encoding": Literal["model", "published", "unpadded"],
+    "precision": Literal["float32", "bfloat16"],
     "unit": Literal["syllable", "word", "phone"],
     "vietnamese_tones": Annotated[Literal[6, 8], BeforeValidator(TypeAdapter(int).validate_python)],
     "columns": Annotated[dict[str, str | list[str]], BeforeValidator(lambda value: value or {})],

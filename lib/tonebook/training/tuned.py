@@ -20,7 +20,7 @@ from tonebook.encoders.speech import frames_by_time, pool
 from tonebook.feature_store import Features, stored_by_shard
 from tonebook.networks.architectures import NETWORK_LIBRARIES
 from tonebook.networks.checkpoints import load_feature_extractor, load_weights
-from tonebook.networks.devices import on_best_device
+from tonebook.networks.inference import for_inference
 from tonebook.networks.packing import frame_geometry
 from tonebook.progress import progress
 from tonebook.training.clips import Clip
@@ -43,7 +43,7 @@ def _for_inference(top: Top) -> Top:
 
     top = deepcopy(top)
     top.config = transformers.PreTrainedConfig()  # It has no convolutions to swap.
-    return on_best_device(top)
+    return for_inference(top)
 
 
 def _error_rate(references: list[list[str]], heard: list[list[str]]) -> float:
