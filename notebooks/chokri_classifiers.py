@@ -35,7 +35,8 @@ import tonebook
 
 run = tonebook.start("chokri_classifiers", globals())
 
-from tonebook.acoustics.contours import panel_contours
+import pandas as pd
+
 from tonebook.chapters import corpora
 from tonebook.chapters.chokri_classifiers import report
 from tonebook.classifiers import comparison, distinctness, fieldwork
@@ -64,8 +65,8 @@ tokens = groups["all"]
 
 # %% tags=["remove-input"]
 tables = data.tables() | {"cleaning": cleaning, "left_out": left_out}
-tables["group_contours"] = panel_contours(groups)
-tables["speaker_contours"] = panel_contours(dict(list(tokens.groupby("speaker"))))
+tables["group_contours"] = tonebook.mean_contours(pd.concat(groups, names=["group"]).reset_index("group").reset_index(drop=True), panel="group")
+tables["speaker_contours"] = tonebook.mean_contours(tokens, panel="speaker")
 report.show_tokens(tables)
 report.show_contours(tables)
 if data.speech:

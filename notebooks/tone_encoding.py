@@ -85,9 +85,9 @@ task = make_task(
 corpora.show_corpus(speech)
 page.say(report.describe_task(task))
 report.show_missing_characters(speech)
-shapes = contours.mean_contours(contours.task_contours(speech, task.units), by=target)
+shapes = tonebook.mean_contours(contours.task_contours(speech, task.units), by=target)
 page.show_figure(
-    corpora.contour_figure({speech.name: shapes}, by=target),
+    tonebook.plot.contours(shapes, by=target),
     report.contour_caption(shapes, target),
 )
 corpora.play_examples(speech, task.units, by=target, embed_audio=embed_audio)

@@ -1,4 +1,7 @@
 from . import plot as plot
+from .acoustics.contours import measure_contours as measure_contours
+from .acoustics.scales import mean_contours as mean_contours
+from .acoustics.scales import normalise as normalise
 from .clustering import cluster as cluster
 from .corpus.contours import read_contours as read_contours
 from .corpus.loading import load_corpus as load_corpus

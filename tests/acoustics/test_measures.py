@@ -1,11 +1,12 @@
 import librosa
 import numpy as np
+import pandas as pd
 import parselmouth
 import pytest
 from parselmouth.praat import call
 
 from support import RATE, noise, voice, write_recording
-from tonebook import load_corpus
+from tonebook import InputError, load_corpus, mean_contours, normalise
 from tonebook.acoustics import cepstra, contours, windows
 from tonebook.acoustics.octaves import repair
 from tonebook.corpus.f0_tracks import contour_values
@@ -43,11 +44,7 @@ def test_normalised_contours_match_across_voices_and_silence_is_counted(tmp_path
     normalised = contours.normalise(measured)
     np.testing.assert_allclose(contour_values(normalised)[:2], contour_values(normalised)[3:5], atol=0.15)
     assert contours.contour_features(normalised)[:, 0, -1].tolist() == [0, 0, 1] * 2
-    assert contours.mean_contours(normalised).groupby("label")["voiceless"].first().to_dict() == {
-        "1": 2,
-        "2": 0,
-        "4": 0,
-    }
+    assert mean_contours(normalised).groupby("label")["voiceless"].first().to_dict() == {"1": 2, "2": 0, "4": 0}
 
 
 def test_octave_errors_are_undone_and_stray_values_dropped():
@@ -60,7 +57,36 @@ def test_octave_errors_are_undone_and_stray_values_dropped():
 
 
 def test_the_embedded_tones_have_their_shapes():
-    means = contours.mean_contours(contours.normalise(contours.measure_contours(load_corpus("sample-mandarin"))))
+    means = mean_contours(contours.normalise(contours.measure_contours(load_corpus("sample-mandarin"))))
     level, rising, low, falling = means.pivot(index="label", columns="position", values="mean").to_numpy()
     assert np.ptp(level) < 0.5 and rising[-1] > rising[3] + 0.4 and falling[-1] < falling[0] - 1
     assert low.mean() < min(level.mean(), rising.mean(), falling.mean()) - 0.5
+
+
+def two_voices():
+    hertz = np.outer([100] * 6 + [300] * 6 + [200], [1, 1.2]) * np.r_[np.tile(np.geomspace(1, 2, 6), 2), 1][:, None]
+    return pd.DataFrame(hertz, columns=["f0_0", "f0_1"]).assign(speaker=[*"aaaaaabbbbbb", "once"], tone="1")
+
+
+@pytest.mark.parametrize("scale", ["z", "semitones", "chao"])
+def test_each_scale_matches_its_definition_and_leaves_out_a_speaker_of_one_token(scale):
+    normalised = normalise(two_voices(), scale=scale)
+    values, own = contour_values(normalised).to_numpy(), 12 * np.log2(contour_values(two_voices()).to_numpy()[:6])
+    bottom, top = np.percentile(own, [5, 95])
+    expected = {"z": (own - own.mean()) / own.std(), "semitones": own - own.mean()}
+    np.testing.assert_allclose(values[:6], expected.get(scale, 1 + 4 * (own - bottom) / (top - bottom)), atol=1e-9)
+    np.testing.assert_allclose(values[:6], values[6:12], atol=1e-9)
+    assert np.isnan(values[12]).all() and normalised.attrs["thin_speakers"] == ["once"]
+
+
+def test_z_scores_cannot_become_semitones():
+    with pytest.raises(InputError, match="cannot become semitones"):
+        normalise(normalise(two_voices()), scale="semitones")
+
+
+def test_the_band_counts_speakers_and_not_their_repetitions():
+    random = np.random.default_rng(0)
+    voices = random.normal(0, 1, 30)
+    tokens = pd.DataFrame({"speaker": np.arange(30).repeat(40), "tone": "1", "f0_0": voices.repeat(40)})
+    band = mean_contours(tokens).iloc[0]
+    assert band["ci_high"] - band["ci_low"] == pytest.approx(2 * 1.96 * voices.std() / 30**0.5, rel=0.1)

@@ -1,6 +1,5 @@
 """Each syllable's F0 contour, tracked within its speaker's own range."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +7,13 @@ import pandas as pd
 
 from tonebook.acoustics import pitch
 from tonebook.acoustics.octaves import repair
+from tonebook.acoustics.scales import normalise
 from tonebook.acoustics.windows import LIBRARIES, SOURCES, f0_windows
 from tonebook.cache import code_digest, digest
 from tonebook.corpus.f0_tracks import contour_values, point_names, time_normalise
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
+from tonebook.errors import InputError
 from tonebook.feature_store import stored
 
 _FAINT = 0.04  # 28 dB below a token's peak, periodic noise is likelier than voice.
@@ -58,10 +59,21 @@ def _measure(track: np.ndarray, span: np.ndarray, points: int) -> list[float]:
 
 
 def measure_contours(corpus: Corpus, *, points: int = 11) -> pd.DataFrame:
-    """`corpus.syllables` with `f0_0`... in hertz over the voiced span, or NaN where there is too little voicing.
+    """Track each unit's F0 with Praat, in a range fitted to its speaker, and repair the track's jumps.
 
-    Also `voiced_share`, `repaired` (whether the track had a jump) and `intensity` (decibels, as in Praat).
+    :param corpus: from `load_corpus`.
+    :param points: F0 values in each contour, at equal steps through the unit's voiced span.
+    :returns: `corpus.syllables`, shaped as the result of `read_contours`: with `token`, `file`, `duration` (seconds),
+        `intensity` (decibels, as in Praat), `voiced_share`, `repaired` (whether the track had a jump), and `f0_0`...
+        in hertz, or NaN where there is too little voicing. `word` is the syllable's sounds without its tone, so that
+        a minimal set is one word; a tier of words is kept as `in_word`.
+
+    >>> tokens = tonebook.measure_contours(tonebook.load_corpus("sample-mandarin"), points=3)
+    >>> list(tokens.filter(like="f0_"))
+    ['f0_0', 'f0_1', 'f0_2']
     """
+    if not 2 <= points <= 1000:
+        raise InputError(f"points is {points}. Choose from 2 to 1,000.")
 
     def compute(job: _Tracking) -> np.ndarray:
         tracks = {each: _track(job.utterance.samples(), each) for each in set(job.ranges)}
@@ -75,19 +87,14 @@ def measure_contours(corpus: Corpus, *, points: int = 11) -> pd.DataFrame:
     measured = pd.DataFrame(
         values, corpus.syllables.index, ["voiced_share", "repaired", "intensity", *point_names(points)], dtype=float
     )
-    return corpus.syllables.assign(**measured.astype({"repaired": bool}))
-
-
-def normalise(contours: pd.DataFrame) -> pd.DataFrame:
-    """The same table with F0 as z-scores of each speaker's semitones. No label is used."""
-    normalised = contours.copy()
-    values = contour_values(contours)
-    semitones = pitch.semitones(values.to_numpy(float))
-    for rows in contours.groupby("speaker").indices.values():
-        if len(voiced := semitones[rows][~np.isnan(semitones[rows])]):
-            semitones[rows] = (semitones[rows] - voiced.mean()) / (voiced.std() or 1)
-    normalised[values.columns] = semitones
-    return normalised
+    units = corpus.syllables.rename(columns={"word": "in_word"})
+    return units.assign(
+        token=units["recording"] + "@" + units["start"].map("{:.3f}".format),
+        word=units.get("segments"),
+        file=units["recording"],
+        duration=units["end"] - units["start"],
+        **measured.astype({"repaired": bool}),
+    )
 
 
 def task_contours(corpus: Corpus, units: pd.DataFrame) -> pd.DataFrame:
@@ -104,21 +111,3 @@ def contour_features(normalised: pd.DataFrame) -> np.ndarray:
     values = contour_values(normalised).to_numpy()
     is_voiceless = np.isnan(values).any(axis=1)
     return np.column_stack([np.nan_to_num(values), normalised["voiced_share"], is_voiceless])[:, None]
-
-
-def mean_contours(normalised: pd.DataFrame, *, by: str = "tone") -> pd.DataFrame:
-    """`label, position, mean, lower_quartile, upper_quartile, tokens, voiceless`; position runs from 0 to 1."""
-    rows = []
-    for label, tokens in contour_values(normalised).groupby(normalised[by]):
-        voiced = tokens.dropna()
-        for position, point in zip(np.linspace(0, 1, tokens.shape[1]), tokens, strict=True):
-            quartiles = voiced[point].quantile([0.25, 0.75])
-            rows.append((label, position, voiced[point].mean(), *quartiles, len(voiced), len(tokens) - len(voiced)))
-    columns = ["label", "position", "mean", "lower_quartile", "upper_quartile", "tokens", "voiceless"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def panel_contours(panels: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """`panel, label, position, mean`: each tone's mean contour in each of several sets of normalised tokens."""
-    tables = {name: mean_contours(tokens)[["label", "position", "mean"]] for name, tokens in panels.items()}
-    return pd.concat(tables, names=["panel"]).reset_index("panel").reset_index(drop=True)

@@ -4,16 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from tonebook import audio
 from tonebook.corpus import overview
 from tonebook.corpus.records import Corpus
-from tonebook.plot.style import looks, panels
 from tonebook.runner import page
 
-MOST_BANDS = 5  # More would hide each other.
-_MOST_CLIPS, _MOST_CONTOURS = 8, 12
+_MOST_CLIPS = 8
 
 
 def count(number: Any, noun: str) -> str:
@@ -61,22 +58,3 @@ def play_examples(corpus: Corpus, units: pd.DataFrame, *, by: str, embed_audio: 
         samples = audio.read(corpus.recordings.loc[token["recording"], "path"])
         clips.append((f"{by} {token[by]}: {token['label']}", audio.excerpt(samples, (token["start"], token["end"]))))
     page.play(clips, f"Voice: {corpus.credit}." if corpus.credit else "", allowed=allowed)
-
-
-def contour_figure(contours: dict[str, pd.DataFrame], *, by: str = "tone") -> Figure:
-    """One panel for each table of `acoustics.contours.mean_contours`."""
-    figure, axes = panels(len(contours), height=3.2, sharey=True)
-    for axis, (title, table) in zip(axes, contours.items(), strict=True):
-        labels = sorted(table.groupby("label")["tokens"].first().nlargest(_MOST_CONTOURS).index)
-        for label, look in looks(labels).items():
-            line = table[table["label"] == label]
-            time = 100 * line["position"]
-            axis.plot(time, line["mean"], label=label, markersize=4, **look)
-            if len(labels) <= MOST_BANDS:
-                axis.fill_between(
-                    time, line["lower_quartile"], line["upper_quartile"], color=look["color"], alpha=0.13, lw=0
-                )
-        axis.set(title=title, xlabel="Time through the voiced span (%)")
-        axis.legend(title=by, loc="center left", bbox_to_anchor=(1, 0.5))
-    axes[0].set_ylabel("F0 (speaker's standard deviations)")
-    return figure

@@ -34,10 +34,6 @@ def load_contours(source: str | Path, *, points: int, audio_options: dict[str, A
     if not holds_contours(source, options.get("columns") or {}):
         speech = load_corpus(source, **audio_options, **options)
         table = measure_contours(speech, points=points)
-        # The same sounds in another tone are the same word here, so that a minimal set is held out whole.
-        table = table.assign(
-            word=table.get("segments"), file=table["recording"], duration=table["end"] - table["start"]
-        )
         return Contours(speech.name, speech.stands_in_for, speech.digest, table, speech.skipped, speech)
     table, dataset = read_contours(source, points=points, keep_unvoiced=True, **options), manifest.find(source)
     skipped = skip_table(table.attrs.pop("skipped"))

@@ -1,1 +1,2 @@
+from .pitch_contours import contours as contours
 from .style import use_style as use_style

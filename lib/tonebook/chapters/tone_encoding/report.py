@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from tonebook import plot
 from tonebook.chapters import corpora
 from tonebook.chapters.tone_encoding import sentences as findings
 from tonebook.corpus.records import Corpus
@@ -39,7 +40,7 @@ def show_missing_characters(corpus: Corpus) -> None:
 def contour_caption(contours: pd.DataFrame, target: str) -> str:
     voiceless = contours.groupby("label")["voiceless"].first()
     counts = ", ".join(f"{count} of {target} {label}" for label, count in voiceless.nlargest(8).items() if count)
-    bands = " Bands hold the middle half of the tokens." if len(voiceless) <= corpora.MOST_BANDS else ""
+    bands = " Bands are 95% intervals." if "ci_low" in contours else " Bands hold the middle half of the tokens."
     return f"Mean F0 contour for each {target}.{bands}" + (f" Too little voicing to draw: {counts}." if counts else "")
 
 
@@ -78,7 +79,7 @@ def show_study(tables: Tables) -> None:
     corpora.show_saved(tables)
     if len(tables["left_out"]):
         page.say(corpora.left_out(tables["left_out"], "Left out of the task"))
-    figure = corpora.contour_figure({summary["corpus"]: tables["contours"]})
+    figure = plot.contours(tables["contours"])
     page.show_figure(figure, contour_caption(tables["contours"], "tone"))
     show_confounds(tables)
     show_layers(tables, "tone")
