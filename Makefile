@@ -1,11 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-TWINS := $(patsubst %.py,%.ipynb,$(wildcard notebooks/*.py))
 
-.PHONY: book test test-system lint setup
+.PHONY: book lab test test-system lint setup
 
 book: setup
 	$(BIN)/tonebook build
+
+lab: setup
+	$(BIN)/jupyter lab notebooks
 
 test: setup
 	$(BIN)/pytest -q
@@ -18,8 +20,9 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
-setup: .venv/installed $(TWINS)
+setup: .venv/copied
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -27,6 +30,7 @@ setup: .venv/installed $(TWINS)
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
 
-# Plain papermill and JupyterLab take these. --update keeps a twin's outputs.
-notebooks/%.ipynb: notebooks/%.py | .venv/installed
-	$(BIN)/jupytext --quiet --update --to ipynb $<
+# Plain papermill and JupyterLab take these copies. One that you have changed is kept.
+.venv/copied: .venv/installed $(wildcard notebooks/*.py) lib/tonebook/runner/corpus_parameters.py
+	$(BIN)/tonebook notebooks notebooks --update
+	touch $@

@@ -25,7 +25,8 @@ def _read(ledgers: Iterable[Path]) -> Written:
     for ledger in filter(Path.is_file, ledgers):
         for line in ledger.read_text(encoding="utf-8", errors="surrogateescape").split("\n"):
             checksum, _, name = line.partition("  ")
-            written.setdefault(ledger.parent / name, set()).add(checksum)
+            if name:
+                written.setdefault(ledger.parent / name, set()).add(checksum)
     return written
 
 
@@ -54,6 +55,12 @@ def _refuse(paths: Iterable[Path], written: Written) -> None:
 
 def is_unchanged(path: Path) -> bool:
     return _is_ours(path, _read([path.parent / LEDGER]))
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether all that we wrote there is still as it was."""
+    written = _read([folder / LEDGER])
+    return all(_is_ours(path, written) for path in written)
 
 
 def check_files(*paths: Path) -> None:

@@ -1,9 +1,12 @@
+import inspect
+
 import pytest
 
+import tonebook
 from tonebook import InputError
 from tonebook.runner.parameters import validate
-from tonebook.runner.profiles import parameters_for
-from tonebook.runner.sources import chapter_names, declared
+from tonebook.runner.profiles import parameters_for, runs_of
+from tonebook.runner.sources import chapter_names, corpus_parameters, declared
 
 
 @pytest.mark.parametrize("chapter", chapter_names())
@@ -13,6 +16,26 @@ def test_defaults_and_profiles_are_valid(chapter):
     assert all(parameter.meaning.endswith(".") for parameter in declared(chapter).values())
     assert parameters_for(chapter, "quick", {}) == {}
     assert parameters_for(chapter, "open", {}) != parameters_for(chapter, "paper", {})
+    assert all(parameters_for(chapter, f"open/{run}", {}) for run in runs_of("open", chapter))
+    assert corpus_parameters().items() <= declared(chapter).items()
+
+
+def test_every_corpus_parameter_is_an_option_of_load_corpus():
+    assert set(corpus_parameters()) <= set(inspect.signature(tonebook.load_corpus).parameters)
+
+
+def test_settings_add_to_the_chapters_and_the_profiles_and_other_mappings_replace_them():
+    given = {"fine_tuning": "{steps: 200}"}
+    assert parameters_for("fine_tuning", "quick", given)["fine_tuning"] == {"steps": 200, "batch": 1}
+    assert parameters_for("fine_tuning", "open", given)["fine_tuning"] == {"steps": 200, "batch": 2}
+    assert parameters_for("tone_encoding", "paper", {"models": "a/b"})["models"] == {"a/b": "unstated"}
+
+
+def test_a_profile_has_several_runs_of_a_chapter():
+    corpora = [parameters_for("tone_encoding", profile, {})["corpus"] for profile in ("open", "open/vietnamese")]
+    assert corpora == ["common-voice-zh", "common-voice-vi"]
+    with pytest.raises(InputError, match="Did you mean 'vietnamese'"):
+        parameters_for("tone_encoding", "open/vietnam", {})
 
 
 @pytest.mark.parametrize(
@@ -40,6 +63,8 @@ def test_values_arrive_as_their_type(name, given, expected):
     [
         ({"repeets": 2}, "Did you mean 'repeats'"),
         ({"seed": "many"}, "'seed' is 'many'.*integer"),
+        ({"second_corpus": "x"}, "Run the chapter again"),
+        ({"exclude": "[" * 500 + "]" * 500}, "nested over"),
         ({"seed": 1.5}, "integer"),
         ({"seed": True}, "type int"),
         ({"repeats": 0}, "greater than or equal to 1"),

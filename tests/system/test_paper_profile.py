@@ -11,14 +11,15 @@ import pytest
 import tonebook
 from support import command_line, save_tiny_model, write_audio, write_grid
 from tonebook import audio
+from tonebook.book.build import planned
 from tonebook.book.scorecard import scorecard
 from tonebook.corpus import download, manifest
 from tonebook.networks.checkpoints import find_checkpoint
 from tonebook.networks.defaults import ALIGNER
 from tonebook.project import ROOT
 from tonebook.runner.needs import Needs
+from tonebook.runner.profiles import runs_of
 from tonebook.runner.results import read_results
-from tonebook.runner.sources import chapter_names, profile_parameters
 
 VIETNAMESE = [onset + vowel for onset in "bdlmnth" for vowel in ("a", "à", "ả", "ã", "á", "ạ", "át", "ạt")]
 
@@ -26,7 +27,7 @@ VIETNAMESE = [onset + vowel for onset in "bdlmnth" for vowel in ("a", "à", "ả
 def lay_out_hub(root):
     import transformers
 
-    models = {model for name in chapter_names() for model in Needs(name, profile_parameters("paper", name)).models}
+    models = {model for plan in planned([], "paper", root) for model in Needs(plan.chapter, plan.parameters).models}
     real = find_checkpoint(ALIGNER).folder.parents[1]  # A random model cannot align.
     root.mkdir()
     (root / real.name).symlink_to(real)
@@ -100,13 +101,14 @@ def test_the_paper_profile_runs_from_start_to_end(cache, tmp_path, monkeypatch):
         },
         "ciwgan": {"corpus": "syllables", "language": "cmn", "voices": "male", "train_steps": 5, "vectors": 10},
     }
-    for chapter in [*able[1:], *own]:
+    results = {chapter: {} for chapter in [*able[1:], *own]}
+    for chapter, run in [(name, run) for name in results for run in runs_of("paper", name)]:
         words = [word for pair in own.get(chapter, {}).items() for word in ("-p", *pair)]
-        finished = command_line("run", chapter, "--profile", "paper", *words, "--out", "out", cwd=tmp_path)
+        finished = command_line("run", chapter, "--profile", f"paper/{run}", *words, "--out", run, cwd=tmp_path)
         assert finished.returncode == 0, finished.stderr
-    results = {chapter: read_results(tmp_path / "out/results" / chapter) for chapter in [*able[1:], *own]}
-    assert "text" in set(results["tone_encoding"].tables["features"]["kind"])
-    assert results["learning_trajectories"].tables["trajectory"]["step"].max() == 85_000
-    assert results["ciwgan"].tables["layers"]["nyquist"].tolist() == pytest.approx([2000, 500, 125])
+        results[chapter][run] = read_results(tmp_path / run / "results" / chapter)
+    assert "text" in set(results["tone_encoding"]["mandarin"].tables["features"]["kind"])
+    assert results["learning_trajectories"]["mandarin"].tables["trajectory"]["step"].max() == 85_000
+    assert results["ciwgan"]["mandarin"].tables["layers"]["nyquist"].tolist() == pytest.approx([2000, 500, 125])
     untested = scorecard({"paper": results}).query("verdict == 'not tested' and paper == 'shen2024'")["claim"]
     assert not untested.str.contains("Cantonese|Mandarin model|Fine-tuning|Vietnamese|children").any()

@@ -1,7 +1,5 @@
 """The findings on the front page and the scorecard. Their numbers come from the recorded runs."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -9,7 +7,8 @@ from tonebook.chapters.ciwgan.claims import LEARNT_R2
 from tonebook.plot.ciwgan import draw_contours
 from tonebook.plot.style import GREY, PALETTE, in_percent, line_with_band, looks, panels
 from tonebook.runner import page
-from tonebook.runner.results import Results
+from tonebook.runner.results import recorded
+from tonebook.runner.sources import chapter_names
 
 _MODEL = "facebook/wav2vec2-base-960h"
 _CAPTION = (
@@ -20,9 +19,9 @@ _CAPTION = (
 )
 
 
-def front_figure(records: Mapping[str, Results]) -> Figure:
+def front_figure() -> Figure:
     figure, (left, right) = panels(2, height=2.6)
-    accuracy, gan = records["tone_encoding"].tables["accuracy"], records["ciwgan"].tables
+    accuracy, gan = recorded("tone_encoding").tables["accuracy"], recorded("ciwgan").tables
     line_with_band(left, accuracy.query("features == @_MODEL"), x="layer", y="accuracy", color=PALETTE[6], marker="o")
     for name, dashes in (("normalised F0", "--"), ("majority class", ":")):
         left.axhline(level := accuracy.query("features == @name")["accuracy"].item(), color=GREY, lw=1, ls=dashes)
@@ -39,14 +38,14 @@ def front_figure(records: Mapping[str, Results]) -> Figure:
     return figure
 
 
-def _numbers(records: Mapping[str, Results]) -> dict[str, str]:
-    tables = {chapter: results.tables for chapter, results in records.items()}
+def _numbers() -> dict[str, str]:
+    tables = {chapter: recorded(chapter).tables for chapter in chapter_names()}
 
     def one(chapter: str, table: str, query: str, column: str = "accuracy") -> str:
         return f"{tables[chapter][table].query(query)[column].median():.0%}"
 
-    def marks(table: str) -> str:
-        return page.difference(tables["fine_tuning"][table].query("kind == 'targets'").iloc[-1])
+    def marks(run: str) -> str:
+        return page.difference(recorded("fine_tuning", run).tables["effects"].query("kind == 'targets'").iloc[-1])
 
     wins: pd.Series = tables["chokri_classifiers"]["resplits"].groupby("classifier")["win"].sum()
     gans, network = tables["ciwgan"]["models"], "classifier == 'network' and feature_pool == 'POS and length{}'"
@@ -59,8 +58,8 @@ def _numbers(records: Mapping[str, Results]) -> dict[str, str]:
         "majority": one("tone_encoding", "best_layers", "features == 'majority class'"),
         "bert": one("tone_encoding", "text_baseline", "protocol == 'nested' and features != 'majority class'"),
         "text_majority": one("tone_encoding", "text_baseline", "protocol == 'nested' and features == 'majority class'"),
-        "mandarin_marks": marks("effects"),
-        "vietnamese_marks": marks("second_effects"),
+        "mandarin_marks": marks("mandarin"),
+        "vietnamese_marks": marks("vietnamese"),
         "forest": f"{wins['random forest']:.0f} of {wins.sum():.0f}",
         "clean": one("intonation_classes", "prediction", network.format("")),
         "leaked": one("intonation_classes", "prediction", network.format(", leaked")),
@@ -72,6 +71,6 @@ def _numbers(records: Mapping[str, Results]) -> dict[str, str]:
     }
 
 
-def front_matter(records: Mapping[str, Results]) -> dict[str, str]:
-    figure = f'<div class="tonebook">{page.figure_markup(front_figure(records), _CAPTION)}</div>'
-    return _numbers(records) | {"figure": figure}
+def front_matter() -> dict[str, str]:
+    figure = f'<div class="tonebook">{page.figure_markup(front_figure(), _CAPTION)}</div>'
+    return _numbers() | {"figure": figure}

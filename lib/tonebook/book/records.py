@@ -1,64 +1,50 @@
-"""The recorded `open` runs: make one, or check that running it again gives the same."""
+"""The recorded `open` runs: make them, or check that running them again gives the same."""
 
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from tonebook.cache import atomic_file
-from tonebook.runner.execution import execute, parameters_for
-from tonebook.runner.results import PRIVATE, RECORDED, Results, read_results, write_results
-
-_RECORDED_WEIGHTS = "generators/male-*-0.safetensors"  # Those that ciwgan analyses by default.
-# The table, its keys, the value, and how far that may move. Training magnifies a processor's rounding.
-CHECKED = {
-    "speech_primer": ("word_errors", ["recording"], "substitutions", 1),
-    "tone_encoding": ("accuracy", ["features", "layer"], "accuracy", 0.01),
-    "fine_tuning": ("effects", ["pair", "layer"], "difference", 0.04),
-    "learning_trajectories": ("trajectory", ["model", "step", "task"], "accuracy", 0.04),
-    "chokri_classifiers": ("scores", ["group", "feature_set", "classifier"], "macro_f1", 0.02),
-    "intonation_classes": ("prediction", ["classifier", "feature_pool"], "accuracy", 0.04),
-    "ciwgan": ("models", ["model", "recipe"], "tone_agreement", 0.15),
-}
+from tonebook.book.build import planned
+from tonebook.cache import atomic_folder
+from tonebook.chapters.definition import chapter_definition
+from tonebook.runner.execution import execute
+from tonebook.runner.results import RECORDED, Results, lay_out, read_results, recorded, shareable
 
 
-@contextmanager
-def _open_run(chapter: str) -> Iterator[Path]:
-    parameters = parameters_for(chapter, "open", {})
+def _open_runs(chapter: str, run: str) -> Iterator[tuple[str, Path]]:
     with tempfile.TemporaryDirectory() as folder:
-        execute(chapter, parameters, Path(folder), with_record=False, on_failure=Path(f"{chapter}.unfinished.ipynb"))
-        yield Path(folder, "results", chapter)
+        for plan in planned([chapter], f"open/{run}", Path(folder)):
+            execute(chapter, plan.parameters, plan.out, on_failure=Path(f"{chapter}.unfinished.ipynb"))
+            yield plan.run, plan.out / "results" / chapter
 
 
-def record(chapter: str) -> Path:
-    """Run the `open` profile, and rewrite the tables that the chapter ends with."""
-    with _open_run(chapter) as made:
+def record(chapter: str, run: str = "") -> Path:
+    """Run the `open` profile, or its one `run`, and rewrite the tables of the recorded study."""
+    for name, made in _open_runs(chapter, run):
         tables, provenance = read_results(made)
-        for path in made.glob(_RECORDED_WEIGHTS):
-            with atomic_file(RECORDED / chapter / path.relative_to(made)) as partial:
-                shutil.copyfile(path, partial)
-    public = {name: table for name, table in tables.items() if not name.endswith(PRIVATE)}
-    write_results(RECORDED / chapter, Results(public, provenance))
+        with atomic_folder(RECORDED / chapter / name, replace=True) as partial:
+            lay_out(partial, Results({name: tables[name] for name in shareable(tables)}, provenance))
+            for path in (path for files in chapter_definition(chapter).recorded_files for path in made.glob(files)):
+                (copy := partial / path.relative_to(made)).parent.mkdir(exist_ok=True)
+                shutil.copyfile(path, copy)
     return RECORDED / chapter
 
 
-def differences(chapter: str, recorded: Mapping[str, pd.DataFrame], new: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def difference(chapter: str, old: Mapping[str, pd.DataFrame], new: Mapping[str, pd.DataFrame]) -> dict[str, object]:
     """`table, rows, largest_difference, tolerance, agrees`. Rows with the same keys count by their median."""
-    headline, keys, value, tolerance = CHECKED[chapter]
-    rows = []
-    for name in (name for name in (headline, f"second_{headline}") if name in recorded):
-        old, fresh = (
-            each.get(name, recorded[name][:0]).groupby(keys, dropna=False)[value].median() for each in (recorded, new)
-        )
-        largest = (old - fresh).abs().fillna(np.inf).max()  # A row that only one side has never agrees.
-        rows.append((name, len(old), largest, tolerance, largest <= tolerance))
-    return pd.DataFrame(rows, columns=["table", "rows", "largest_difference", "tolerance", "agrees"])
+    table, keys, value, tolerance = chapter_definition(chapter).verified
+    before, now = (each.get(table, old[table][:0]).groupby(keys, dropna=False)[value].median() for each in (old, new))
+    largest = (before - now).abs().fillna(np.inf).max()  # A row that only one side has never agrees.
+    found = {"table": table, "rows": len(before), "largest_difference": largest, "tolerance": tolerance}
+    return found | {"agrees": largest <= tolerance}
 
 
-def verify(chapter: str) -> pd.DataFrame:
-    with _open_run(chapter) as made:
-        return differences(chapter, read_results(RECORDED / chapter).tables, read_results(made).tables)
+def verify(chapter: str, run: str = "") -> pd.DataFrame:
+    return pd.DataFrame(
+        {"run": name} | difference(chapter, recorded(chapter, name).tables, read_results(made).tables)
+        for name, made in _open_runs(chapter, run)
+    )

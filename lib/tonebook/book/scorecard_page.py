@@ -23,7 +23,7 @@ def _badge(row: pd.Series) -> str:
 
 def _link(row: pd.Series) -> str:
     anchor = f"#{row['anchor']}" if row["anchor"] else ""
-    return f'<a href="../notebooks/{row["chapter"]}.html{anchor}">{escape(row["claim"])}</a>'
+    return f'<a href="studies/{row["chapter"]}.html{anchor}">{escape(row["claim"])}</a>'
 
 
 def tally(card: pd.DataFrame) -> str:

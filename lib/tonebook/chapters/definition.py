@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pandas as pd
 
-from tonebook.runner.sources import chapter_names
+from tonebook.runner.sources import chapter_names, results_name
 
 Work = tuple[str, dict[str, Any]]  # A kind of task in `sweeps.work`, and its arguments.
 
@@ -40,9 +40,13 @@ class Chapter(NamedTuple):
     paper: str = ""  # Its key in references.bib, if the package has a module `claims`.
 
 
-def definition_of(chapter: str) -> Chapter | None:
-    """None for a reader's notebook that is no copy of a chapter."""
-    return import_module(f"tonebook.chapters.{chapter}").CHAPTER if chapter in chapter_names() else None
+def chapter_definition(chapter: str) -> Chapter:
+    return cast(Chapter, import_module(f"tonebook.chapters.{chapter}").CHAPTER)
+
+
+def definition_of(notebook: str) -> Chapter | None:
+    """That of the chapter which a notebook is, or is a copy of. None for any other."""
+    return chapter_definition(name) if (name := results_name(notebook)) in chapter_names() else None
 
 
 def encodings(models: Iterable[str], values: Mapping[str, Any], **options: Any) -> list[Work]:

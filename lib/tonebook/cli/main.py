@@ -11,7 +11,7 @@ import typer
 from tonebook.cli import cache as cache_cli
 from tonebook.cli import data as data_cli
 from tonebook.cli import training as training_cli
-from tonebook.cli.options import TAKES_PAIRS, Profile, split_pairs
+from tonebook.cli.options import TAKES_PAIRS, OneRun, Profile, split_pairs
 from tonebook.errors import BuildError, InputError
 
 app = typer.Typer(
@@ -32,9 +32,9 @@ def build(
     out: Annotated[Path, typer.Option(help="The book goes to OUT/html.")] = Path("_build"),
 ) -> None:
     """Run the chapters and render the HTML book."""
-    from tonebook.book import build as book
+    from tonebook.book.build import build
 
-    print(f"The book is at {book.build(chapters or [], profile=profile, out=out)}")
+    print(f"The book is at {build(chapters or [], profile=profile, out=out)}")
 
 
 @app.command(context_settings=TAKES_PAIRS)
@@ -67,19 +67,19 @@ def params(chapter: str) -> None:
 
 
 @app.command()
-def record(chapter: str) -> None:
-    """Run a chapter's open profile, and rewrite the recorded tables that it ends with."""
+def record(chapter: str, run: OneRun = "") -> None:
+    """Run a chapter's open profile, and rewrite the tables of its recorded study."""
     from tonebook.book import records
 
-    print(f"Recorded in {records.record(chapter)}")
+    print(f"Recorded in {records.record(chapter, run)}")
 
 
 @app.command()
-def verify(chapter: str) -> None:
+def verify(chapter: str, run: OneRun = "") -> None:
     """Run a chapter's open profile, and compare its headline tables with the record."""
     from tonebook.book import records
 
-    found = records.verify(chapter)
+    found = records.verify(chapter, run)
     print(found.to_string(index=False))
     raise typer.Exit(0 if found["agrees"].all() else 1)
 
@@ -108,33 +108,25 @@ def fetch(
     profile: Profile = "quick",
 ) -> None:
     """Download every data set and model that a sweep or the book needs, so that it can run offline."""
-    from tonebook.runner.sources import chapter_names, profile_parameters
+    from tonebook.book.build import planned
     from tonebook.sweeps import plan, sweep
 
-    runs = (
-        plan.read_sweep(file)
-        if file
-        else [plan.Planned(name, profile_parameters(profile, name)) for name in chapter_names()]
-    )
+    of_the_book = (plan.Planned(each.chapter, each.parameters) for each in planned([], profile, Path()))
+    runs = plan.read_sweep(file) if file else list(of_the_book)
     for needs in sweep.check(runs, str(file or f"Profile {profile}")):
         needs.fetch()
     print("Everything is here. On a machine without internet, set HF_HUB_OFFLINE=1.")
 
 
 @app.command()
-def notebooks(folder: Annotated[Path, typer.Argument(help="No file there is ever overwritten.")]) -> None:
+def notebooks(
+    folder: Annotated[Path, typer.Argument(help="No file that you have changed there is ever overwritten.")],
+    update: Annotated[bool, typer.Option("--update", help="Renew the copies that nobody has changed.")] = False,
+) -> None:
     """Copy the chapters out as .ipynb files, for JupyterLab or papermill."""
-    import jupytext
+    from tonebook.runner.copies import copy_chapters
 
-    from tonebook.runner.sources import chapter_names, source_of
-
-    folder.mkdir(parents=True, exist_ok=True)
-    for chapter in chapter_names():
-        if (path := folder / f"{chapter}.ipynb").exists():
-            print(f"Kept {path}, which was there already")
-        else:
-            jupytext.write(jupytext.read(source_of(chapter)), path)
-            print(f"Wrote {path}")
+    print(*copy_chapters(folder, update=update), sep="\n")
 
 
 app.command(context_settings=TAKES_PAIRS)(training_cli.pretrain)

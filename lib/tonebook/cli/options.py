@@ -6,7 +6,8 @@ import typer
 
 from tonebook.errors import InputError, listing
 
-Profile = Annotated[str, typer.Option(help="quick, open or paper.")]
+Profile = Annotated[str, typer.Option(help="quick, open or paper. One of its runs is named as in open/vietnamese.")]
+OneRun = Annotated[str, typer.Option(help="Only this run of the profile, such as vietnamese.")]
 TAKES_PAIRS = {"ignore_unknown_options": True}
 
 

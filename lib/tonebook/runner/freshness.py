@@ -9,12 +9,12 @@ from typing import Any
 
 from huggingface_hub import try_to_load_from_cache
 
-from tonebook.cache import atomic_file, digest, file_digest
+from tonebook.cache import digest, file_digest
 from tonebook.corpus.layouts import files_of, find_sources
 from tonebook.corpus.options import Columns, Options
 from tonebook.errors import InputError
 from tonebook.networks.defaults import ALIGNER
-from tonebook.ownership import files_in
+from tonebook.ownership import files_in, owned_file
 from tonebook.project import PACKAGE, ROOT
 from tonebook.runner.needs import Needs
 from tonebook.runner.sources import results_name, source_of
@@ -107,5 +107,5 @@ def is_fresh(chapter: str, inputs: str, out: Path) -> bool:
 
 
 def mark_fresh(chapter: str, inputs: str, out: Path) -> None:
-    with atomic_file(stamp_of(chapter, out)) as partial:
+    with owned_file(stamp_of(chapter, out)) as partial:
         partial.write_bytes(_stamp(chapter, inputs, out))

@@ -5,7 +5,9 @@ import io
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -115,6 +117,18 @@ def play(clips: Sequence[tuple[str, np.ndarray]], caption: str, *, allowed: bool
         source = _data_url("audio/wav", sound.getvalue())
         players += f'<label>{escape(label)}<audio controls src="{source}"></audio></label>'
     _show(f'<figure><div class="players">{players}</div><figcaption>{escape(caption)}</figcaption></figure>')
+
+
+def without_paths(value: Any) -> str:
+    """A parameter's value for a page, which may be shared. A path, relative or not, shows only its last part."""
+    if isinstance(value, dict):
+        return ", ".join(f"{without_paths(key)}: {without_paths(each)}" for key, each in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(without_paths, value))
+    with suppress(OSError, RuntimeError, ValueError):  # Too long for a path, or the home of nobody.
+        if (path := Path(str(value)).expanduser()).is_absolute() or (str(value) and path.exists()):
+            return path.resolve().name
+    return str(value)
 
 
 def percent(share: float) -> str:

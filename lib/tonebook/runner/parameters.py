@@ -8,6 +8,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from tonebook.errors import InputError, listing, suggestion
 from tonebook.languages import language_code
+from tonebook.runner.bounded_yaml import documents
 from tonebook.runner.parameter_types import NARROWER, PLAIN, SETTINGS
 from tonebook.runner.sources import Parameter, chapter_names, corpus_parameters, declared, results_name
 
@@ -21,10 +22,13 @@ def _checked(name: str, annotation: str, value: Any, *, is_ours: bool) -> Any:
     try:
         if not is_ours:
             is_text = isinstance(value, str) and annotation.startswith(("list", "dict"))
-            value, kind = yaml.safe_load(value) if is_text else value, _READERS_TYPES.get(annotation, Any)
+            value, kind = (
+                documents(value or "~", yaml.CSafeLoader)[0] if is_text else value,
+                _READERS_TYPES.get(annotation, Any),
+            )
         else:
             if annotation in ("list", "dict") and isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
-                value = yaml.load(value, yaml.BaseLoader)  # -p hands these over as text. Tone 01 stays "01".
+                value = documents(value, yaml.CBaseLoader)[0]  # -p hands these over as text. Tone 01 stays "01".
             if isinstance(value, bool) and annotation != "bool":
                 raise InputError(f"Parameter {name!r} is {given!r}, where it needs a value of type {annotation}.")
             kind = NARROWER.get(name, PLAIN[annotation])

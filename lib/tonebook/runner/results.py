@@ -3,6 +3,7 @@
 import json
 import re
 import uuid
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,6 +35,10 @@ class Results(NamedTuple):
             f"Recorded on {facts['started'][:10]} with seed {facts['seed']}, on {hardware}, by "
             f"“tonebook record {facts['chapter']}” (version {facts['versions']['tonebook']})."
         )
+
+
+def shareable(tables: Iterable[str]) -> list[str]:
+    return [name for name in tables if not name.endswith(PRIVATE)]
 
 
 def new_run_folder(chapter: str) -> Path:

@@ -41,18 +41,6 @@ def _declared_in(history: list[str], chapter: str) -> tuple[dict[str, Parameter]
     return declared(chapter), injected
 
 
-def _without_paths(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{_without_paths(key)}: {_without_paths(each)}" for key, each in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(_without_paths, value))
-    try:
-        is_path = (path := Path(str(value))).is_absolute() or path.expanduser().exists()
-    except (OSError, RuntimeError):  # Too long for a path, or the home of nobody.
-        return str(value)
-    return path.expanduser().resolve().name if is_path and str(value) else str(value)
-
-
 class Run:
     """One run of a notebook. `tonebook.start` makes it."""
 
@@ -104,7 +92,7 @@ class Run:
         page.figure_keepers[:] = [self._keep_figure]
         defaults = {**self._declared, **(declared(self.chapter) if self.chapter in chapter_names() else {})}
         changed = [
-            (name, _without_paths(value))
+            (name, page.without_paths(value))
             for name, value in self.parameters.items()
             if name != "out" and value != defaults[name].default
         ]

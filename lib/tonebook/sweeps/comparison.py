@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from tonebook.cache import atomic_file
+from tonebook.ownership import owned_file
 from tonebook.runner.results import Results, read_results, write_results, write_table
-from tonebook.sweeps.page import comparison_page
+from tonebook.runner.sources import results_name
+from tonebook.sweeps.page import comparison_page, section
 from tonebook.sweeps.plan import Planned
 
 
@@ -19,17 +20,23 @@ def _cell(value: Any) -> Any:
 
 
 def _varied(runs: Sequence[Planned]) -> dict[str, dict[str, Any]]:
-    names = [name for name, first in runs[0].parameters.items() if any(run.parameters[name] != first for run in runs)]
-    return {run.name: {name: _cell(run.parameters[name]) for name in names} for run in runs}
+    """A chapter and a reader's copy of it differ in `notebook`."""
+    values = {run.name: {"notebook": run.chapter} | run.parameters for run in runs}
+    names, first = dict.fromkeys(name for each in values.values() for name in each), values[runs[0].name]
+    varying = [name for name in names if any(each.get(name) != first.get(name) for each in values.values())]
+    return {run: {name: each.get(name) for name in varying} for run, each in values.items()}
 
 
 def _joined(varied: Mapping[str, dict[str, Any]], chapter: str, out: Path) -> Results:
     parts, provenance = defaultdict(list), {}
     for run, values in varied.items():
-        tables, provenance[run] = read_results(out / "runs" / run / "results" / chapter)
+        if not (folder := out / "runs" / run / "results" / chapter).is_dir():
+            continue  # A reader's notebook need not save any.
+        tables, provenance[run] = read_results(folder)
         for name, table in tables.items():
             keys = {
-                f"parameter_{key}" if key in table else key: value for key, value in ({"run": run} | values).items()
+                f"parameter_{key}" if key in table else key: _cell(value)
+                for key, value in ({"run": run} | values).items()
             }
             parts[name].append(pd.concat([pd.DataFrame(keys, table.index), table], axis=1))
     return Results({name: pd.concat(each, ignore_index=True) for name, each in parts.items()}, {"runs": provenance})
@@ -37,15 +44,17 @@ def _joined(varied: Mapping[str, dict[str, Any]], chapter: str, out: Path) -> Re
 
 def write_comparison(runs: Sequence[Planned], errors: Mapping[str, str], out: Path) -> None:
     """A failed run's earlier tables stay in its folder, and out of the joined ones."""
-    rows, chapters = [], {}
-    for chapter in dict.fromkeys(run.chapter for run in runs):
-        varied = _varied([run for run in runs if run.chapter == chapter])
-        for run, values in varied.items():
-            status = {"status": "failed" if run in errors else "done", "error": errors.get(run, "")}
-            rows.append({"run": run, "chapter": chapter} | status | values)
-        results = _joined({run: values for run, values in varied.items() if run not in errors}, chapter, out)
+    rows, sections, chapters = [], [], defaultdict(list)
+    for run in runs:
+        chapters[results_name(run.chapter)].append(run)
+    for chapter, its_runs in chapters.items():
+        varied = _varied(its_runs)
+        for name, values in varied.items():
+            status = {"status": "failed" if name in errors else "done", "error": errors.get(name, "")}
+            rows.append({"run": name, "chapter": chapter} | status | {key: _cell(each) for key, each in values.items()})
+        results = _joined({name: values for name, values in varied.items() if name not in errors}, chapter, out)
         write_results(out / "results" / chapter, results)
-        chapters[chapter] = (varied, results.tables)
+        sections.append(section(chapter, its_runs, varied, results.tables, errors))
     write_table(out / "runs.csv", pd.DataFrame(rows, dtype=object))
-    with atomic_file(out / "index.html") as partial:
-        partial.write_text(comparison_page(chapters, errors), encoding="utf-8")
+    with owned_file(out / "index.html") as partial:
+        partial.write_text(comparison_page(sections, finished=len(runs) - len(errors), total=len(runs)), "utf-8")

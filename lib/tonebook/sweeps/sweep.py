@@ -1,26 +1,27 @@
 """Run a sweep: check every run, compute what runs share, run those that are missing or stale, and compare."""
 
-import json
 import math
 import sys
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tonebook.cache import digest
+from tonebook.chapters.definition import definition_of
 from tonebook.errors import InputError
 from tonebook.progress import progress
 from tonebook.runner.freshness import fingerprint, is_fresh
 from tonebook.runner.needs import Needs
+from tonebook.runner.sources import declared, results_name
 from tonebook.sweeps.comparison import write_comparison
+from tonebook.sweeps.outputs import check_sweep
 from tonebook.sweeps.plan import Planned, read_sweep
 from tonebook.sweeps.pools import Pool, cluster_pool, local_pool
 from tonebook.sweeps.tasks import Outcome, Task, new_task
 
 _SECONDS_A_SHARE = 120.0  # Of audio. Less is not worth loading a model for.
-_MARK = ".sweep"
 
 
 def check(runs: Sequence[Planned], name: str) -> list[Needs]:
@@ -30,28 +31,6 @@ def check(runs: Sequence[Planned], name: str) -> list[Needs]:
     if problems := dict.fromkeys(problem for each in distinct for problem in each.problems()):
         raise InputError(f"{name} cannot run, and nothing was started.\n" + "\n".join(problems))
     return list(distinct)
-
-
-def _corpora(needs: Needs) -> Iterator[dict[str, Any]]:
-    if needs.chapter != "speech_primer":  # It reads recordings as they are.
-        yield {"corpus": needs.values["corpus"], "reading": needs.reading}
-    if (second := needs.values.get("second_corpus")) and needs.chapter != "learning_trajectories":
-        yield {
-            "corpus": second,
-            "reading": {k: v for k, v in needs.reading.items() if k in ("sandhi", "vietnamese_tones")},
-        }
-
-
-def _features(needs: Needs) -> Iterator[tuple[str, dict[str, Any]]]:
-    values, models = needs.values, needs.probed_models
-    for model in models:
-        yield "encode", {"model": model, "encoding": values["encoding"], "untrained_seed": None}
-    if needs.chapter == "fine_tuning" and values["model"]:
-        yield "encode", {"model": values["model"], "encoding": "model", "untrained_seed": None}
-    if needs.chapter == "tone_encoding":
-        yield "encode", {"model": models[0], "encoding": values["encoding"], "untrained_seed": values["seed"]}
-    if needs.chapter in ("tone_encoding", "learning_trajectories", "chokri_classifiers"):
-        yield "measure", {"text_model": values.get("text_model", ""), "points": values.get("points", 11)}
 
 
 def _share_work(runs: Sequence[Planned], pool: Pool, task: Callable[..., Task], logs: Path) -> None:
@@ -67,25 +46,21 @@ def _share_work(runs: Sequence[Planned], pool: Pool, task: Callable[..., Task], 
             for number, outcome in progress(pool.results(list(tasks.values())), title, total=len(keys))
         }
 
-    pairs = [(needs, corpus) for needs in (Needs(*run) for run in runs) for corpus in _corpora(needs)]
-    read, workers, wanted = each_once([("read", corpus) for _, corpus in pairs], "Reading corpora"), pool.size(), []
-    for needs, corpus in pairs:
+    sharing = [
+        (chapter.shared_work(needs.values), {"corpus": needs.values["corpus"], "reading": needs.reading})
+        for needs in (Needs(*run) for run in runs)
+        # A reader's copy may have dropped the parameters that its chapter's work depends on.
+        if (chapter := definition_of(needs.chapter)) and chapter.reads_labels
+        if needs.values.keys() >= declared(results_name(needs.chapter)).keys()
+    ]
+    read, workers, wanted = each_once([("read", corpus) for _, corpus in sharing], "Reading corpora"), pool.size(), []
+    for work, corpus in sharing:
         if seconds := read[digest("read", corpus)].value:
             count = min(workers, math.ceil(seconds / _SECONDS_A_SHARE))
-            for kind, arguments in _features(needs):
+            for kind, arguments in work:
                 parts = [{"share": [number, count]} for number in range(count)] if kind == "encode" else [{}]
                 wanted += [(kind, corpus | arguments | part) for part in parts]
     each_once(wanted, "Shared features")
-
-
-def _prepare(out: Path) -> None:
-    taken = [name for name in ("runs", "results", "logs", "index.html", "runs.csv") if (out / name).exists()]
-    if taken and not (out / _MARK).is_file():
-        raise InputError(
-            f"{out} holds {taken[0]}, which is not from a sweep and could be replaced. Choose another --out."
-        )
-    out.mkdir(parents=True, exist_ok=True)
-    (out / _MARK).write_text(json.dumps({"format": 1}), encoding="utf-8")
 
 
 def sweep(path: Path, out: Path, *, jobs: int = 1, scheduler: str | None = None) -> dict[str, str]:
@@ -97,7 +72,7 @@ def sweep(path: Path, out: Path, *, jobs: int = 1, scheduler: str | None = None)
     known: dict[str, str] = {}
     inputs = {run.name: fingerprint(run.chapter, run.parameters, out, known) for run in progress(runs, "Checking runs")}
     pending = [run for run in runs if not is_fresh(run.chapter, inputs[run.name], folders[run.name])]
-    _prepare(out)
+    check_sweep(out, runs, pending)
     print(f"{len(runs) - len(pending)} of {len(runs)} runs are up to date.", file=sys.stderr)
     if pending:
         with cluster_pool(name, scheduler) if scheduler else local_pool(name, jobs) as pool:

@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
+
 from tonebook.cache import cache_root
 
 # Workers must find the data and models where the sweep fetched them.
-_SHARED_SETTINGS = ("TONEBOOK_MIRROR", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE")
+_SHARED_SETTINGS = ("TONEBOOK_MIRROR", "TONEBOOK_DEVICE", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE")
 _running: dict[subprocess.Popen[bytes], str] = {}
 _stopped: set[str] = set()
 
@@ -42,7 +44,7 @@ def perform(task: Task, share_of_machine: Mapping[str, str] | None = None) -> Ou
     try:
         task.log.parent.mkdir(parents=True, exist_ok=True)
         with (
-            task.log.open("wb") as log,
+            task.log.open("ab") as log,
             subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, cwd=task.folder, env=environment,
                 start_new_session=True,  # Ctrl-C goes to the sweep alone, which then stops its tasks in order.
@@ -53,8 +55,9 @@ def perform(task: Task, share_of_machine: Mapping[str, str] | None = None) -> Ou
             if task.sweep in _stopped:
                 process.kill()
             else:
-                process.stdin.write(json.dumps({"kind": task.kind, "arguments": task.arguments}).encode() + b"\n")
-                process.stdin.flush()
+                request = {"kind": task.kind, "arguments": task.arguments, "parent": os.getpid()}
+                process.stdin.write(json.dumps(request).encode())
+                process.stdin.close()
             reply, status = process.stdout.readline(), process.wait()
             del _running[process]
     except OSError as error:
@@ -64,10 +67,18 @@ def perform(task: Task, share_of_machine: Mapping[str, str] | None = None) -> Ou
     )
 
 
+def kill_descendants(pid: int) -> None:
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+
+
 def stop(sweep: str) -> None:
     """End this machine's tasks of a sweep, and their kernels."""
     _stopped.add(sweep)
     for process in [process for process, its_sweep in list(_running.items()) if its_sweep == sweep]:
-        with suppress(OSError):
-            process.stdin.close()  # type: ignore[union-attr]
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(process.pid).suspend()  # Or it could start a kernel in between.
+            kill_descendants(process.pid)
+        process.kill()
         process.wait()

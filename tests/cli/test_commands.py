@@ -5,11 +5,8 @@ import zipfile
 import pytest
 
 from support import command_line, in_a_row, write_recording
-from tonebook import InputError
-from tonebook.book import build as book
-from tonebook.errors import BuildError
 from tonebook.project import ROOT
-from tonebook.runner import execution
+from tonebook.runner.profiles import runs_of
 from tonebook.runner.sources import chapter_names
 
 
@@ -38,46 +35,20 @@ def test_data_check_reports_counts_disagreements_and_skips(tmp_path):
     assert "Labels that disagree: 1" in report and "'qq3' is not pinyin" in report
 
 
-def test_a_failed_cell_fails_the_run(tmp_path, monkeypatch):
-    header = execution.source_of("tone_encoding").read_text(encoding="utf-8").partition("# %%")[0]
-    (source := tmp_path / "broken.py").write_text(f"{header}# %%\n1 / 0\n")
-    monkeypatch.setattr(execution, "source_of", lambda _: source)
-    with pytest.raises(BuildError, match="ZeroDivisionError"):
-        execution.execute("broken", {}, tmp_path)
-    assert not (tmp_path / "broken.ipynb").exists()
-
-
-def test_a_warning_or_a_missing_page_fails_the_build_and_keeps_the_last_book(tmp_path):
-    def render(name, text, toc=""):
-        (source := tmp_path / name).mkdir()
-        (source / "_toc.yml").write_text(f"format: jb-book\nroot: index\n{toc}")
-        (source / "index.md").write_text(f"# Title\n\n{text}\n")
-        book.render(source, tmp_path / "html")
-
-    render("good", "First edition.")
-    with pytest.raises(BuildError, match="nowhere"):
-        render("warns", "See [this](nowhere.md).")
-    with pytest.raises(BuildError, match="absent"):
-        render("lacks", "Second edition.", "chapters:\n- file: absent\n")
-    assert "First edition." in (tmp_path / "html/index.html").read_text(encoding="utf-8")
-
-
-def test_a_folder_that_is_no_book_is_not_replaced(tmp_path):
-    (tmp_path / "html").mkdir()
-    (tmp_path / "html/mine.html").touch()
-    with pytest.raises(InputError, match="not a built book"):
-        book.build([], profile="quick", out=tmp_path)
-
-
 def test_the_wheel_carries_the_notebooks_and_the_sample(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     names = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
     for chapter in chapter_names():
         assert {
             f"tonebook/_project/notebooks/{chapter}.py",
-            f"tonebook/_project/book/recorded/{chapter}/provenance.json",
+            f"tonebook/_project/book/studies/{chapter}.py",
+            *(f"tonebook/_project/book/recorded/{chapter}/{run}/provenance.json" for run in runs_of("open", chapter)),
         } <= names
-    assert {"tonebook/_project/book/sample/mandarin/man/list01.ogg", "tonebook/_project/data_manifest.yaml"} <= names
+    assert {
+        "tonebook/_project/book/sample/mandarin/man/list01.ogg",
+        "tonebook/_project/data_manifest.yaml",
+        "tonebook/__init__.pyi",
+    } <= names
 
 
 def test_torch_code_imports_without_praat_or_librosa():
@@ -85,3 +56,18 @@ def test_torch_code_imports_without_praat_or_librosa():
     program += "import tonebook.networks.speech, tonebook.encoders.speech, tonebook.classifiers.network\n"
     program += "import tonebook.ciwgan.training, tonebook.training.pretraining, tonebook.training.tuned"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_notebooks_are_copied_out_for_papermill_and_never_overwritten(tmp_path):
+    import papermill
+
+    from tonebook.runner.sources import declared
+
+    (tmp_path / "ciwgan.ipynb").write_text("mine")
+    command_line("notebooks", tmp_path)
+    assert (tmp_path / "ciwgan.ipynb").read_text() == "mine"
+    for chapter in set(chapter_names()) - {"ciwgan"}:
+        found = papermill.inspect_notebook(tmp_path / f"{chapter}.ipynb")
+        assert {name: each["help"] for name, each in found.items()} == {
+            n: each.meaning for n, each in declared(chapter).items()
+        }

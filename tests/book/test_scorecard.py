@@ -2,11 +2,9 @@ import pandas as pd
 import pytest
 
 from tonebook.book import scorecard_page as shown
-from tonebook.book.scorecard import scorecard
+from tonebook.book.scorecard import all_records, scorecard
 from tonebook.chapters import verdicts as rules
 from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTED
-from tonebook.runner.results import RECORDED, read_results
-from tonebook.runner.sources import chapter_names
 
 
 def rows(*intervals):
@@ -36,7 +34,7 @@ def test_one_seed_settles_nothing():
 
 @pytest.fixture
 def record():
-    return {chapter: read_results(RECORDED / chapter) for chapter in chapter_names()}
+    return all_records()
 
 
 def test_every_claim_has_a_verdict_and_no_stand_in_passes_for_the_papers_data(record):
@@ -49,7 +47,7 @@ def test_every_claim_has_a_verdict_and_no_stand_in_passes_for_the_papers_data(re
 
 
 def test_a_verdict_follows_its_table_and_labels_stay_text(record):
-    tables = record["tone_encoding"].tables
+    tables = record["tone_encoding"]["mandarin"].tables
     tables["corpus"]["corpus"] = "<b>mine</b>"
     for (low, high), expected in {(0.1, 0.2): HOLDS, (-0.2, -0.1): FAILS}.items():
         tables["comparisons"] = tables["comparisons"].assign(ci_low=low, ci_high=high)
