@@ -1,8 +1,10 @@
-"""The bootstrap behind every interval. It resamples whole groups, because the tokens of one are alike."""
+"""Scores of held-out answers. Every interval resamples whole groups, because the tokens of one are alike."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
+import pandas as pd
 
 _RESAMPLES = 2000
 
@@ -30,3 +32,20 @@ class GroupBootstrap:
 def bounds(resampled: np.ndarray) -> np.ndarray:
     """The 95% interval along the first axis."""
     return np.quantile(resampled, [0.025, 0.975], axis=0)
+
+
+def group_interval(values: np.ndarray, groupings: Sequence[np.ndarray]) -> np.ndarray:
+    """[series, (mean, low, high)] for values [series, row], resampling the groups of every grouping."""
+    bootstrap = GroupBootstrap(groupings)
+    sums = [np.bincount(bootstrap.cell_of, series) for series in values]
+    totals = bootstrap.totals(np.column_stack([np.bincount(bootstrap.cell_of), *sums]))
+    return np.column_stack([values.mean(axis=1), *bounds(totals[:, 1:] / totals[:, :1])])
+
+
+def confusion_shares(actual: np.ndarray, predicted: np.ndarray, labels: Sequence[str]) -> pd.DataFrame:
+    """`actual, predicted, share` from class numbers. Shares sum to 1 for each actual label."""
+    counts = np.zeros((len(labels), len(labels)))
+    np.add.at(counts, (actual, predicted), 1)
+    cells = product(np.unique(actual), range(len(labels)))
+    rows = [(labels[row], labels[column], counts[row, column] / counts[row].sum()) for row, column in cells]
+    return pd.DataFrame(rows, columns=["actual", "predicted", "share"])

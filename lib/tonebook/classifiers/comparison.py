@@ -9,8 +9,7 @@ from tonebook.classifiers import folds, metrics
 from tonebook.classifiers.evaluation import Outcome, Trial, evaluate
 from tonebook.classifiers.models import CLASSIFIERS, FOREST, NETWORK
 from tonebook.classifiers.tokens import DIRECTION, FEATURE_SETS, HEIGHT_AND_DIRECTION, features
-from tonebook.probing.scores import confusion_shares
-from tonebook.resampling import bounds
+from tonebook.resampling import bounds, confusion_shares
 
 Groups = Mapping[str, pd.DataFrame]
 Outcomes = dict[tuple[str, str, str], Outcome]

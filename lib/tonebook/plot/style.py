@@ -1,15 +1,21 @@
-"""One colour-blind-safe style for every figure. A numbered tone keeps its colour throughout the book."""
+"""A colour-blind-safe seaborn theme, which gives way to the reader's own. A numbered tone keeps its colour."""
 
+import io
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 import matplotlib
 import pandas as pd
+import seaborn as sns
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from tonebook.errors import InputError
 
 # Okabe and Ito's palette, with a darker yellow that shows on white.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#999933")
@@ -20,30 +26,52 @@ _HANZI_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei",
     "Droid Sans Fallback", "PingFang SC", "Hiragino Sans GB", "Microsoft YaHei",
 )  # fmt: skip
+_THEME = {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "axes.titlesize": 10}
+
+
+class NotebookFigure(Figure):
+    """Shows as a cell's last value, though pyplot does not know of it."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png")
+        return image.getvalue()
 
 
 def use_style() -> None:
-    installed = set(font_manager.get_font_names())
-    matplotlib.rcParams.update(
-        {
-            "font.family": ["DejaVu Sans", *(name for name in _HANZI_FONTS if name in installed)],
-            "font.size": 9.5,
-            "text.parse_math": False,  # A label may hold dollar signs.
-            "axes.titlesize": 10,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "legend.frameon": False,
-            "legend.fontsize": 9,
-        }
-    )
+    """Set the book's theme for all later figures.
+
+    The first plot does this by itself, unless you have set a style. So to restyle the figures, call
+    `seaborn.set_theme` or `matplotlib.style.use` at any time before drawing them.
+
+    :returns: nothing.
+
+    >>> tonebook.plot.use_style()
+    """
+    sns.set_theme("paper", "ticks", list(PALETTE), font="DejaVu Sans", color_codes=False, rc=_THEME)
 
 
-def panels(count: int, *, columns: int = 3, height: float = 2.8, **sharing: Any) -> tuple[Figure, list[Any]]:
-    """A figure as wide as the page, and its axes in reading order."""
-    use_style()
+@cache
+def _style_once() -> None:
+    keys = [*sns.axes_style(), *sns.plotting_context(), "axes.prop_cycle"]
+    if all(matplotlib.rcParams[key] == matplotlib.rcParamsDefault[key] for key in keys):
+        use_style()
+    matplotlib.rcParams["text.parse_math"] = False  # A label may hold dollar signs.
+
+
+def panels(
+    count: int = 1, *, columns: int = 3, height: float = 2.8, ax: Axes | None = None, **sharing: Any
+) -> tuple[Figure, list[Any]]:
+    """A figure as wide as the page, and its axes in reading order. Given `ax`, that one and its figure."""
+    if ax is not None:
+        if count > 1:
+            raise InputError(f"This plot has {count} panels, and `ax` holds one. Leave `ax` out, or plot fewer rows.")
+        return cast(Figure, ax.get_figure(root=True)), [ax]
+    _style_once()
+    fallbacks = sorted(set(_HANZI_FONTS) & set(font_manager.get_font_names()), key=_HANZI_FONTS.index)
+    matplotlib.rcParams["font.family"] = list(dict.fromkeys([*matplotlib.rcParams["font.family"], *fallbacks]))
     columns = min(count, columns)
     rows = -(-count // columns)
-    figure = Figure(figsize=(WIDTH, height * rows), layout=ConstrainedLayoutEngine(wspace=0.05))
+    figure = NotebookFigure(figsize=(WIDTH, height * rows), layout=ConstrainedLayoutEngine(wspace=0.05))
     axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for spare in axes[count:]:
         spare.remove()
@@ -51,31 +79,40 @@ def panels(count: int, *, columns: int = 3, height: float = 2.8, **sharing: Any)
 
 
 def looks(labels: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """A colour and a marker for each label: by its number for tones 1 to 8, else in order."""
-    numbered = all(re.fullmatch("T?[1-8]", label) for label in labels)
-    places = [int(label[-1]) - 1 for label in labels] if numbered else list(range(len(labels)))
+    """A colour of the current palette, and a marker, for each label: by its number for tones 1 to 8, else in order."""
+    _style_once()
+    numbered, colours = all(re.fullmatch("T?[1-8]", str(label)) for label in labels), sns.color_palette()
+    places = [int(str(label)[-1]) - 1 for label in labels] if numbered else list(range(len(labels)))
     return {
-        label: {"color": PALETTE[place % 8], "marker": MARKERS[(place + place // 8) % 8]}
+        label: {"color": colours[place % len(colours)], "marker": MARKERS[(place + place // 8) % 8]}
         for label, place in zip(labels, places, strict=True)
     }
+
+
+def palette(labels: Sequence[str]) -> dict[str, Any]:
+    """The colours of `looks`, as seaborn's `palette`."""
+    return {label: look["color"] for label, look in looks(labels).items()}
 
 
 def dots_with_intervals(axis: Any, table: pd.DataFrame, *, row: str, value: str, hue: str | None) -> None:
     """A line of the axis for each value of `row`, and on it a dot for each value of `hue`."""
     names = list(table[row].unique())
-    groups = list(table.groupby(hue, sort=False)) if hue else [("", table)]
-    for number, (label, rows) in enumerate(groups):
-        heights = rows[row].map(names.index) + min(0.28, 0.8 / len(groups)) * (number - (len(groups) - 1) / 2)
-        axis.hlines(heights, rows["ci_low"], rows["ci_high"], color=PALETTE[number % 8])
-        axis.plot(rows[value], heights, MARKERS[number % 8], color=PALETTE[number % 8], markersize=4.5, label=label)
-    axis.set_yticks(range(len(names)), names)
+    groups = dict(list(table.groupby(hue, sort=False))) if hue else {"": table}
+    for number, (label, look) in enumerate(looks(list(groups)).items()):
+        rows, shift = groups[label], min(0.28, 0.8 / len(groups)) * (number - (len(groups) - 1) / 2)
+        heights = rows[row].map(names.index).to_numpy(float) + shift
+        axis.hlines(heights, rows["ci_low"], rows["ci_high"], color=look["color"])
+        sns.scatterplot(x=rows[value].to_numpy(float), y=heights, ax=axis, label=str(label), legend=False, lw=0, **look)
+    axis.set_yticks(range(len(names)), map(str, names))
     axis.set(ylim=(len(names) - 0.5, -0.5), axisbelow=True)
     axis.grid(axis="y", color="#eeeeee")
 
 
 def line_with_band(axis: Any, table: pd.DataFrame, *, x: str, y: str, **look: Any) -> None:
-    axis.plot(table[x], table[y], markersize=4, **look)
-    axis.fill_between(table[x], table["ci_low"], table["ci_high"], color=look["color"], alpha=0.15, lw=0)
+    along, values = table[x].to_numpy(float), table[y].to_numpy(float)
+    look = {"markersize": 4, "markeredgecolor": look["color"]} | look
+    sns.lineplot(x=along, y=values, estimator=None, ax=axis, legend=False, **look)
+    axis.fill_between(along, table["ci_low"], table["ci_high"], color=look["color"], alpha=0.15, lw=0)
 
 
 def shared_legend(figure: Figure, *, columns: int = 4) -> None:

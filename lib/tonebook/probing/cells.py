@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from tonebook.probing.threads import side_by_side
+from tonebook.probing.threads import thread_map
 
 _JOB_ROWS, _JOBS_AT_ONCE = 8192, 32
 _FEWEST_SHARED = 64  # Multiplying fewer rows again is quicker than adding up their products.
@@ -80,8 +80,8 @@ class Plan:
 
         for start in range(0, len(self._jobs), _JOBS_AT_ONCE):
             jobs = self._jobs[start : start + _JOBS_AT_ONCE]
-            for part, (_, places) in zip(side_by_side(total_of, [rows for rows, _ in jobs]), jobs, strict=True):
+            for part, (_, places) in zip(thread_map(total_of, [rows for rows, _ in jobs]), jobs, strict=True):
                 for place in places:
                     parts[place].append(part)
-            list(side_by_side(add_up, list(parts)))
+            list(thread_map(add_up, list(parts)))
         return sums

@@ -14,13 +14,15 @@ from tonebook.probing.moments import LinearModels, Moments, most_cells
 from tonebook.probing.ridge import ALPHAS
 from tonebook.probing.splits import Repeat, Split
 from tonebook.probing.task import Task
-from tonebook.probing.threads import side_by_side
+from tonebook.probing.threads import thread_map
 from tonebook.progress import progress
 
 _Fit = Callable[..., LinearModels]  # From a training set's number, and penalties.
 
 
 class Experiment(NamedTuple):
+    """A task and its splits, from `tonebook.group_splits`. It serves as `cv` anywhere in scikit-learn."""
+
     task: Task
     design: list[Repeat]
     selects_on_test: bool = False  # The paper picks its best layer by test accuracy.
@@ -29,6 +31,23 @@ class Experiment(NamedTuple):
     def tested(self) -> np.ndarray:
         """Every split's test rows, one after another. A row appears once in each repeat that tests it."""
         return np.concatenate([split.test for repeat in self.design for split in repeat])
+
+    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each split's training and test rows, as positions in the table that was split."""
+        rows = self.task.units.index.to_numpy()
+        return ((rows[split.train], rows[split.test]) for split in chain(*self.design))
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return sum(map(len, self.design))
+
+    def sizes(self) -> pd.DataFrame:
+        """`repeat, split, train, test`: the number of rows on each side."""
+        sizes = [
+            (repeat, number, len(split.train), len(split.test))
+            for repeat, splits in enumerate(self.design)
+            for number, split in enumerate(splits)
+        ]
+        return pd.DataFrame(sizes, columns=["repeat", "split", "train", "test"])
 
 
 class Predictions(NamedTuple):
@@ -55,7 +74,7 @@ class _Trial:
     ) -> list[np.ndarray]:
         """For each split, every penalty's mean accuracy on its inner folds."""
         inner = sorted({number for _, *folds in self._sets for number in folds})
-        fitted = dict(zip(inner, list(side_by_side(partial(fit, alphas=alphas), inner)), strict=True))
+        fitted = dict(zip(inner, list(thread_map(partial(fit, alphas=alphas), inner)), strict=True))
 
         def accuracies(job: tuple[Split, int]) -> np.ndarray:
             fold, number = job
@@ -64,7 +83,7 @@ class _Trial:
 
         folds = [fold for split in self.repeat for fold in split.inner]
         numbers = [number for sets in self._sets for number in sets[1:]]
-        found = iter(list(side_by_side(accuracies, zip(folds, numbers, strict=True))))
+        found = iter(list(thread_map(accuracies, zip(folds, numbers, strict=True))))
         return [np.mean([next(found) for _ in split.inner], axis=0) for split in self.repeat]
 
     def run(
@@ -77,7 +96,7 @@ class _Trial:
             final = fit(self._sets[split][0], [alphas[int(scores[split].argmax())]])
             return final.predict(values, self.places[self.repeat[split].test])[:, 0], scores[split].max()
 
-        return list(side_by_side(test, range(len(self.repeat))))
+        return list(thread_map(test, range(len(self.repeat))))
 
 
 class _Family:
@@ -107,13 +126,13 @@ def _agree(first: Task, second: Task) -> bool:
 
 def _families(experiments: Mapping[str, Experiment], rows: np.ndarray, width: int) -> Iterator[_Family]:
     """Each experiment's repeats come in order, and each family's sums fit in memory."""
-    kin: list[dict[str, Experiment]] = []
+    families: list[dict[str, Experiment]] = []
     for key, experiment in experiments.items():
-        alike = (each for each in kin if all(_agree(experiment.task, other.task) for other in each.values()))
+        alike = (each for each in families if all(_agree(experiment.task, other.task) for other in each.values()))
         if (found := next(alike, None)) is None:
-            kin.append(found := {})
+            families.append(found := {})
         found[key] = experiment
-    for related in kin:
+    for related in families:
         trials: list[_Trial] = []
         for trial in (_Trial(key, each.task, repeat, rows) for key, each in related.items() for repeat in each.design):
             if trials and sum(each.partition.cells for each in (*trials, trial)) > most_cells(width):

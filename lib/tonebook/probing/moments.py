@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
+from tonebook.errors import InputError
 from tonebook.probing.cells import Plan, chunks
 
 _CHUNK_ROWS = 2048
@@ -79,7 +80,7 @@ class Moments:
         products, features = self._products_of_set(partition, training_set), len(self._shift)
         count, means = products[-1, -1], products[-1] / products[-1, -1]
         if not np.isfinite(means).all():
-            raise ValueError("The features hold NaN or infinity.")
+            raise InputError("The features hold NaN or infinity. Fill those in, or use an estimator that takes them.")
         centred = products[:features] - np.outer(count * means[:features], means)
         gram, with_targets, scale = centred[:, :features], centred[:, features:-1], np.ones((features, 1))
         if standardise:

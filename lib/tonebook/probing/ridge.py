@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tonebook.errors import InputError
 from tonebook.probing.cells import Partition, Plan
 from tonebook.probing.moments import Moments
-from tonebook.probing.threads import side_by_side
+from tonebook.probing.threads import thread_map
 
 ALPHAS = (1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0)  # Shen et al. (2024), section 4.3.
 
@@ -23,6 +23,9 @@ class RidgeProbe(ClassifierMixin, BaseEstimator):
 
     `cv` is a number of stratified folds, a scikit-learn splitter, or a list of (train, test) rows.
     After `fit`: `alpha_`, `best_score_`, `classes_`, `coef_` and `intercept_`.
+
+    >>> tonebook.RidgeProbe().fit(np.arange(20.0)[:, None], ["low"] * 10 + ["high"] * 10).predict([[18]]).tolist()
+    ['high']
     """
 
     def __init__(self, alphas: Sequence[float] = ALPHAS, *, cv: Any = 5) -> None:
@@ -52,7 +55,7 @@ class RidgeProbe(ClassifierMixin, BaseEstimator):
             models, test = moments.fit(0, fold, alphas, standardise=False), folds[fold][1]
             return (models.predict(features, test) == classes[test, None]).mean(axis=0)
 
-        scores = np.mean(list(side_by_side(accuracies, range(len(folds)))), axis=0)
+        scores = np.mean(list(thread_map(accuracies, range(len(folds)))), axis=0)
         self.alpha_, self.best_score_ = alphas[scores.argmax()], float(scores.max())
         final = moments.fit(0, len(folds), [self.alpha_], standardise=False)
         weights = final.weights[:, 0] if basis is None else basis @ final.weights[:, 0]

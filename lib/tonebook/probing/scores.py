@@ -1,23 +1,14 @@
 """Predictions become tables. Intervals are 95%, from resampling whole groups, since tokens of one are alike."""
 
-from collections.abc import Mapping, Sequence
-from itertools import product
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from tonebook.probing.layers import Experiment, Predictions
-from tonebook.resampling import GroupBootstrap, bounds
+from tonebook.resampling import confusion_shares, group_interval
 
 INTERVAL = ["accuracy", "ci_low", "ci_high"]
-
-
-def group_interval(values: np.ndarray, groupings: list[np.ndarray]) -> np.ndarray:
-    """[series, (mean, low, high)] for values [series, row], resampling the groups of every grouping."""
-    bootstrap = GroupBootstrap(groupings)
-    sums = [np.bincount(bootstrap.cell_of, series) for series in values]
-    totals = bootstrap.totals(np.column_stack([np.bincount(bootstrap.cell_of), *sums]))
-    return np.column_stack([values.mean(axis=1), *bounds(totals[:, 1:] / totals[:, :1])])
 
 
 def interval(values: np.ndarray, experiment: Experiment) -> np.ndarray:
@@ -68,15 +59,6 @@ def best_layers(predictions: Mapping[str, Predictions], experiment: Experiment) 
     table = pd.DataFrame({"features": list(chosen), "layer": pd.array(layers, dtype="Int64")})
     table[INTERVAL] = interval(_correct(np.array([each for each, _ in chosen.values()]), experiment), experiment)
     return table
-
-
-def confusion_shares(actual: np.ndarray, predicted: np.ndarray, labels: Sequence[str]) -> pd.DataFrame:
-    """`actual, predicted, share` from class numbers. Shares sum to 1 for each actual label."""
-    counts = np.zeros((len(labels), len(labels)))
-    np.add.at(counts, (actual, predicted), 1)
-    cells = product(np.unique(actual), range(len(labels)))
-    rows = [(labels[row], labels[column], counts[row, column] / counts[row].sum()) for row, column in cells]
-    return pd.DataFrame(rows, columns=["actual", "predicted", "share"])
 
 
 def confusions(predictions: Mapping[str, Predictions], experiment: Experiment) -> pd.DataFrame:

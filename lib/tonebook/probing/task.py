@@ -19,6 +19,7 @@ class Task:
     group_by: str
     hold_out: tuple[str, ...]
     left_out: pd.DataFrame  # reason, units.
+    table_rows: int
 
     @property
     def labels(self) -> list[str]:
@@ -65,6 +66,7 @@ def make_task(
 
     Rows with a label in `exclude`, or with an empty cell in any of these columns, are counted and left out.
     """
+    hold_out, exclude = ([each] if isinstance(each, str) else each for each in (hold_out, exclude))
     columns = list(dict.fromkeys([target, group_by, *hold_out]))
     for column in columns:
         if column not in syllables:
@@ -87,4 +89,4 @@ def make_task(
         raise InputError(f"No unit is left to probe: {causes}. Check `target`, `group_by`, `language` and `tier`.")
     _check_classes(units[kept], target, group_by)
     others = tuple(columns[2:])
-    return Task(units[kept], target, group_by, others, pd.DataFrame(left_out, columns=["reason", "units"]))
+    return Task(units[kept], target, group_by, others, pd.DataFrame(left_out, columns=["reason", "units"]), len(units))

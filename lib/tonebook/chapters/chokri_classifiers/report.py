@@ -8,7 +8,7 @@ from tonebook.chapters import corpora
 from tonebook.classifiers.models import FOREST
 from tonebook.classifiers.tokens import EVERYONE, HEIGHT_AND_DIRECTION
 from tonebook.plot import classifiers as figures
-from tonebook.plot.probing import confusion_figure
+from tonebook.plot.scores import confusions as confusion_figure
 from tonebook.project import ROOT
 from tonebook.runner import page
 

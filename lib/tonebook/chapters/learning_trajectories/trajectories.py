@@ -9,12 +9,13 @@ import pandas as pd
 
 from tonebook.acoustics import windows
 from tonebook.chapters.miniatures import Scratch
+from tonebook.confounds import MAJORITY
 from tonebook.corpus.records import Corpus
 from tonebook.encoders.speech import encode
 from tonebook.errors import InputError
 from tonebook.networks.architectures import speech_checkpoint
 from tonebook.probing import pace, scores
-from tonebook.probing.confounds import MAJORITY, majority
+from tonebook.probing.baselines import majority
 from tonebook.probing.contrasts import CONSONANT, CONSONANT_GROUPS, HARD_TONE_PAIRS, TONE, Battery
 from tonebook.probing.layers import Experiment, probe_each
 from tonebook.progress import progress

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from tonebook.confounds import MAJORITY
 from tonebook.corpus import manifest
 from tonebook.corpus.download import fetch
 from tonebook.corpus.overview import skip_counts
@@ -9,7 +10,7 @@ from tonebook.corpus.thchs30_text import read_thchs30_text
 from tonebook.encoders.text import encode_words
 from tonebook.errors import InputError
 from tonebook.probing import scores
-from tonebook.probing.confounds import MAJORITY, majority
+from tonebook.probing.baselines import majority
 from tonebook.probing.contrasts import tone_task
 from tonebook.probing.layers import Experiment, probe_layers
 from tonebook.probing.splits import PROTOCOLS, make_splits
