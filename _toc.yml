@@ -31,6 +31,7 @@ parts:
     chapters:
       - file: docs/your-recordings
       - file: docs/running
+      - file: docs/notebooks
       - file: docs/sweeps
       - file: docs/ci
       - file: docs/corpora

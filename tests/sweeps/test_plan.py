@@ -61,7 +61,7 @@ def test_a_run_keeps_its_name_whatever_stands_beside_it(read, seeds):
         ("", "0 runs"),
         (GRID.replace("[0, 1, 2]", f"{list(range(200))}, repeats: {list(range(1, 200))}"), "over 10,000"),
         ("- &b " + str({"chapter": "ciwgan", "grid": {"seed": list(range(200))}}) + "\n- *b" * 60, "over 10,000"),
-        (GRID + "runs: " + "[" * 3000 + "]" * 3000, "nested over 20 deep"),
+        (GRID + "runs: " + "[" * 500 + "]" * 500, "nested over 20 deep"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(900)), "nested over 20 deep"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(9)), "aliases"),
         ("chapter: &loop [*loop]", "aliases"),

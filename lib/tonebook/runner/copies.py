@@ -13,7 +13,10 @@ from tonebook.runner.sources import chapter_names, read_notebook
 def copy_chapters(folder: Path, *, update: bool) -> Iterator[str]:
     """Says what it did with each. With `update`, a copy that nobody has changed is written again."""
     for chapter in chapter_names():
-        if (path := folder / f"{chapter}.ipynb").exists() and not (update and is_unchanged(path)):
+        path, aside = folder / f"{chapter}.ipynb", folder / f"{chapter}.before-upgrade.ipynb"
+        if update and path.is_file() and not aside.exists() and b"tonebook.runner.notebook" in path.read_bytes():
+            yield f"Renamed {path}, which is for an earlier release, to {path.rename(aside).name}"
+        if path.exists() and not (update and is_unchanged(path)):
             yield f"Kept {path}, which " + (
                 "has been changed. Remove it for a new copy" if update else "was there already"
             )

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from tonebook.chapters.definition import Headline
+from tonebook.chapters.definition import Headline, definition_of
 from tonebook.plot.style import dots_with_intervals, panels, shared_legend, short_name
 from tonebook.project import ROOT
 from tonebook.runner import page
