@@ -83,7 +83,9 @@ def paired(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
 
 def report(title: str, pairs: pd.DataFrame) -> None:
     inside = ((pairs["start"] + pairs["end"]) / 2).between(pairs["start_mfa"], pairs["end_mfa"]).mean()
-    print(f"{title}: {pairs['recording'].nunique()} recordings, {len(pairs)} syllables, {inside:.1%} of midpoints inside")
+    print(
+        f"{title}: {pairs['recording'].nunique()} recordings, {len(pairs)} syllables, {inside:.1%} of midpoints inside"
+    )
     for column in ("start", "nucleus_start", "end"):
         errors = (1000 * (pairs[column] - pairs[f"{column}_mfa"])).dropna().round()
         print(

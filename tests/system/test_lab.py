@@ -45,7 +45,7 @@ def test_it_runs_in_jupyterlab(folder, tmp_path):
             page.goto(f"{facts['url']}lab/tree/mine.ipynb?token={facts['token']}")
             page.get_by_text("| Idle").wait_for()
             page.get_by_role("menuitem", name="Run", exact=True).click()
-            page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+            page.locator(".lm-Menu-itemLabel").get_by_text("Run All Cells", exact=True).click()
             (table,) = wait_until(lambda: list(folder.glob("_runs/*/results/speech_primer/mine.csv")), 400)
             page.get_by_text("Twice is 42.").wait_for(state="attached")
             page.screenshot(path=tmp_path / "lab.png")
