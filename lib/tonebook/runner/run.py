@@ -4,7 +4,6 @@ import re
 import shutil
 import tempfile
 import time
-import warnings
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -176,7 +175,6 @@ def start(chapter: str, namespace: dict[str, Any]) -> Run:
        tokens
     0       3
     """
-    warnings.filterwarnings("ignore", "IProgress not found")  # Our bars are plain text.
     if not _NAME.fullmatch(chapter):
         raise InputError(f"{chapter!r} cannot name a folder of results. Use letters, digits, _ and -.")
     parameters, injected = _declared_in(namespace.get("In", []), chapter)
