@@ -17,9 +17,33 @@
 # simple a classifier succeeds, the layer holds tone in an accessible form. They found that every layer of
 # every model beat plain acoustic features, that models trained on tone languages did best, and that the
 # others lost much of the tone in their last layers.
+
+# %% [markdown] tags=["recorded"]
+# ## The answer
 #
-# This chapter runs that experiment, and tests each of those findings. The parameters below point it at other
-# recordings, other models, or another label altogether.
+# They do keep it. On read Mandarin sentences from Common Voice, a stand-in for the paper's corpus, the middle
+# layers of two English models hold far more tone than a *linear* classifier can read from the F0 contour. That
+# is no proof that they know more than pitch tells: a more flexible classifier gets more out of F0, as this
+# chapter shows below. Nor does every layer beat the contour, or every last layer lose as much.
+
+# %% tags=["recorded", "remove-input"]
+import tonebook
+from tonebook.chapters.tone_encoding import comparisons, report
+
+record = tonebook.recorded("tone_encoding").tables
+report.show_layers(record["accuracy"], record["features"])
+tonebook.show(report.leaders(record["best_layers"], record["features"]))
+lost = comparisons.lost_by_last_layer(record["accuracy"], record["features"])
+tonebook.show(report.losses(lost))
+
+# %% [markdown] tags=["recorded"]
+# [The recorded study](../book/studies/tone_encoding) has the rest, with Vietnamese. What follows works through
+# the method on a small corpus.
+
+# %% [markdown]
+# ## The speech, and how to split it
+#
+# The parameters point the chapter at other recordings, other models, or another label altogether.
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
@@ -31,7 +55,8 @@ hold_out: list = []  # More columns to keep apart, such as speaker, sentence or 
 exclude: list = []  # Labels to leave out.
 neutral_tone: bool = False  # Whether Mandarin's neutral tone is one of the tones to predict.
 protocol: str = "nested"  # nested: repeated splits, with every choice made on inner folds. published: the paper's single split.
-encoding: str = "model"  # model: audio prepared as each model's processor says. published: raw waveforms and proportional frames, as in the paper's code.
+encoding: str = "model"  # model: audio prepared as each model's processor says. published: raw waveforms and proportional frames, as in the paper's code. unpadded: as model, but Whisper hears no padding.
+precision: str = "float32"  # Of the speech models. bfloat16 is faster and less exact, where the hardware has it.
 repeats: int = 3  # How often the groups are dealt into five folds.
 alphas: list = [0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0]  # The ridge penalties to choose from. These are the paper's.
 text_corpus: str = ""  # thchs30-text runs the text model on the transcripts of the paper's own corpus.
@@ -40,107 +65,169 @@ embed_audio: bool = False  # Put clips on the page even if the corpus is not mar
 seed: int = 0  # For the splits and the untrained network.
 out: str = ""  # Tables go to OUT/results/tone_encoding. If empty, OUT is a new folder under _runs.
 
-# %% tags=["remove-input"]
+# %%
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
+
 import tonebook
+from tonebook.chapters.tone_encoding import comparisons, lineup, report
 
 run = tonebook.start("tone_encoding", globals())
 
-from tonebook.acoustics import contours
-from tonebook.chapters import corpora
-from tonebook.chapters.tone_encoding import report
-from tonebook.chapters.tone_encoding import sentences as findings
-from tonebook.chapters.tone_encoding.lineup import line_up
-from tonebook.chapters.tone_encoding.study import study
+# %% tags=["remove-input"]
+from tonebook.chapters import confounds, corpora
 from tonebook.chapters.tone_encoding.text_baseline import text_baseline
 from tonebook.corpus import overview
+from tonebook.encoders.text import has_hanzi
 from tonebook.networks.architectures import speech_checkpoint
-from tonebook.plot import probing as figures
-from tonebook.probing.maps import held_out_map
-from tonebook.probing.task import make_task
-from tonebook.runner import page
+from tonebook.probing.baselines import segment_guesses
 
-for model in models:  # A missing one should stop the run before any long work.
-    speech_checkpoint(model)
+# A missing model should stop the run before any long work.
+checkpoints = [speech_checkpoint(model) for model in models]
 
 # %% [markdown]
-# ## The speech
+# A corpus is a table with a row for each syllable: where it lies, who said it, and its labels.
 #
-# A corpus is a table with a row for each syllable: where it lies, who said it, and its labels. From it we
-# make a *task*: which label to predict, and what to keep apart between training and test.
-#
-# Keeping things apart matters. In running text some syllables nearly always carry one tone, so a probe that
+# How it is split matters. In running text some syllables nearly always carry one tone, so a probe that
 # recognised the syllable could score well while deaf to pitch. We therefore test only on syllable types that
-# the probe has never met, in any tone. Mandarin's neutral tone is left out by default, as in the paper.
+# the probe has never met, in any tone. By default the types are dealt into five folds, several times over, and
+# each fold is tested once. Mandarin's neutral tone is left out by default, as in the paper.
 
 # %%
 speech = tonebook.load_corpus(corpus, **run.reading)
-if speech.language == "cmn" and target == "tone" and not neutral_tone:
-    exclude = [*exclude, "5"]
-task = make_task(
-    speech.syllables, target=target, group_by=group_by, hold_out=hold_out,
-    exclude=exclude,
+drops_neutral = speech.language == "cmn" and target == "tone" and not neutral_tone
+design = dict(
+    target=target,
+    group_by=group_by,
+    hold_out=hold_out,
+    exclude=[*exclude, "5"] if drops_neutral else exclude,
+    repeats=repeats,
+    seed=seed,
 )
+splits = tonebook.group_splits(speech.syllables, protocol=protocol, **design)
+
+labels = splits.task.units[target]
+tokens = tonebook.normalise(tonebook.measure_contours(speech))
+contours = tonebook.mean_contours(tokens.assign(**{target: labels}), by=target)
 
 # %% tags=["remove-input"]
-corpora.show_corpus(speech)
-page.say(report.describe_task(task))
-report.show_missing_characters(speech)
-shapes = tonebook.mean_contours(contours.task_contours(speech, task.units), by=target)
-page.show_figure(
-    tonebook.plot.contours(shapes, by=target),
-    report.contour_caption(shapes, target),
-)
-corpora.play_examples(speech, task.units, by=target, embed_audio=embed_audio)
-
-# %% [markdown]
-# ## The probe and its opponents
-#
-# Each model hears whole utterances. Every layer is then averaged over the frames of each syllable; layer 0
-# is what enters the first transformer block. A score means little alone, so the models have opponents:
-#
-# - **F0** and **MFCC** are the paper's: 21 frames around the syllable's centre. Its F0 is in raw hertz, which
-#   mostly says who is speaking.
-# - **Normalised F0** is what a phonetician would use: the contour over the voiced span, relative to the
-#   speaker's own range.
-# - The **untrained** network has the first model's architecture and random weights. It shows what training adds.
-# - A **text** model reads the characters and hears nothing. It takes part where the corpus has hanzi.
-#
-# The probe is a ridge classifier. By default the syllable types are dealt into five folds, several times over,
-# and each fold is tested once. The penalty and the best layer are chosen inside the other four. Intervals are
-# 95%, from resampling whole syllable types.
-
-# %%
-lineup = line_up(speech, models, text_model=text_model, encoding=encoding, seed=seed)
-settings = {"protocol": protocol, "repeats": repeats, "seed": seed, "alphas": alphas}
-tables = study(lineup.features, lineup.kinds, task, **settings)
+lineup.check_unheard(speech, checkpoints)
+report.show_task(speech, splits.task)
+report.show_contours(contours, target, tokens.attrs["thin_speakers"])
+corpora.play_examples(speech, splits.task.units, by=target, embed_audio=embed_audio)
+run.keep(contours=contours, splits=splits.sizes(), left_out=splits.task.left_out)
+run.keep(**overview.tables(speech))
 
 # %% [markdown]
 # ## Could it be guessed without listening?
 #
 # First a check on the corpus. If one speaker said all the falling tones, a probe that recognised voices would
 # seem to know tone. So we guess the label from each of several facts alone, on the probe's own splits.
-# "Segments" are the syllable's onset and rime.
+# "Segments" are the syllable's onset and rime. Every interval is 95%, from resampling what was held out.
+
+# %%
+guessed = tonebook.check_confounds(
+    speech.syllables,
+    target=target,
+    cv=splits,
+    resample=[group_by, *hold_out],
+    guesses=segment_guesses(splits),
+)
 
 # %% tags=["remove-input"]
-report.show_confounds(tables)
-page.say(findings.shuffled(tables["shuffled"]))
+confounds.show_confounds(guessed, target)
+run.keep(confounds=guessed)
+
+# %% [markdown]
+# ## The features
+#
+# Each model hears whole utterances. Every layer is then averaged over the frames of each syllable; layer 0
+# is what enters the first transformer block. A score means little alone, so the models have baselines:
+#
+# - **F0** and **MFCC** (mel-frequency cepstral coefficients) are the paper's: 21 frames around the syllable's
+#   centre. Its F0 is in raw hertz, which mostly says who is speaking.
+# - **Normalised F0** is what a phonetician would use: the contour over the voiced span, relative to the
+#   speaker's own range.
+# - The **untrained** network has the first model's architecture and random weights. It shows what training adds.
+# - A **text** model reads the characters and hears nothing. It takes part where the corpus has hanzi.
+
+# %%
+how = dict(encoding=encoding, precision=precision)
+encoded = [(tonebook.encode(speech, model, **how), models[model]) for model in models]
+
+untrained = tonebook.encode(speech, list(models)[0], untrained=True, seed=seed, **how)
+encoded.append((untrained, "untrained"))
+if text_model and has_hanzi(speech):
+    encoded.append((tonebook.encode_text(speech, text_model), "text"))
+
+features, kinds = lineup.by_name(encoded, tonebook.acoustic_baselines(speech))
 
 # %% [markdown]
 # ## Layer by layer
+#
+# `features` now maps each name to an array with a row for each syllable. The probe is a ridge classifier, fitted
+# to every layer on every split, with its penalty chosen inside the training data. Pass any scikit-learn
+# classifier as `estimator=` to use that instead.
+
+# %%
+probes = tonebook.fit_probes(features, splits, alphas=alphas)
+accuracy, best = probes.by_layer(), probes.best_layers()
 
 # %% tags=["remove-input"]
-report.show_layers(tables, target)
-page.show_table(
-    findings.readable(tables["best_layers"]), report.BEST_LAYER_CAPTIONS[protocol]
-)
+report.show_layers(accuracy, kinds, target)
+tonebook.show(confounds.warning(guessed, target) or report.leaders(best, kinds))
+report.show_scores(best, protocol)
+run.keep(accuracy=accuracy, best_layers=best, features=kinds)
 
 # %% [markdown]
+# As a control, the same probe should learn nothing from labels that were dealt out at random.
+
+# %%
+first = next(iter(features))
+control = tonebook.fit_probes(
+    {first: features[first]}, splits.shuffled(seed), alphas=alphas
+).best_layers()
+shuffled = control.head(1).assign(chance=control["accuracy"].iloc[-1])
+
+# %% tags=["remove-input"]
+tonebook.show(report.control(shuffled))
+run.keep(shuffled=shuffled)
+
+# %% [markdown]
+# ## The paper's findings
+#
 # The paper reports orderings, so orderings are what we can test. Each comparison is a difference in accuracy
 # on the same syllables, with its own interval. A finding *holds* if every interval lies on the paper's side of
 # zero, and *does not hold* if any lies wholly on the other. The intervals are not corrected for their number.
 
+# %%
+differences = comparisons.papers_orderings(probes, kinds)
+verdicts = comparisons.judge_orderings(differences, guessed)
+
 # %% tags=["remove-input"]
-report.show_claims(tables, speech.stands_in_for, target)
+report.show_verdicts(verdicts, speech.stands_in_for, target)
+run.keep(comparisons=differences)
+
+# %% [markdown]
+# ## Is a linear classifier fair to F0?
+#
+# A model has already put its input through many nonlinear steps, and the contour has had none. So a lead under
+# a linear probe may only show that the contour needs a more flexible classifier. Here it gets one, gradient
+# boosting, on the same splits. It still sees one syllable at a time, while the models hear the neighbours too.
+
+# %%
+boosting = tonebook.fit_probes(
+    {"boosted contour": features["normalised F0"]},
+    splits,
+    estimator=HistGradientBoostingClassifier(random_state=seed),
+)
+boosted = boosting.best_layers()
+trained = kinds["features"][: len(models)]
+leads = (probes | boosting).differences([(name, "boosted contour") for name in trained])
+
+# %% tags=["remove-input"]
+report.show_leads(boosted, leads)
+run.keep(boosted=boosted, boosted_leads=leads)
 
 # %% [markdown]
 # ## What the errors look like
@@ -150,41 +237,48 @@ report.show_claims(tables, speech.stands_in_for, target)
 # best separate the labels among the training syllables, and the points are syllables that played no part in
 # choosing them, so any clusters are real.
 
-# %% tags=["remove-input"]
-report.show_confusions(tables)
-first_model, states = next(iter(lineup.features.items()))
-points = held_out_map(states, task, layers=[1, states.shape[1] - 1], seed=seed)
-page.show_figure(
-    figures.map_figure(points, title=first_model, by=target),
-    f"Held-out syllables at an early and the last layer, coloured by {target}.",
-)
+# %%
+confusions = probes.confusions()
+shown = confusions[confusions["features"].isin([*trained, "normalised F0"])]
+caption = "Confusions at the best layer, in percent of each row."
+tonebook.show(tonebook.plot.confusions(shown), caption, name="confusions")
+
+points = tonebook.project_layers(features[first], splits, layers=[1, -1], seed=seed)
+caption = f"Held-out syllables inside {first}, coloured by {target}."
+tonebook.show(tonebook.plot.projection(points), caption, name="projection")
 
 # %% [markdown]
 # ## How much does the protocol matter?
 #
 # The paper draws one split, lets syllable types cross its inner folds, and picks the best layer by its test
-# score. Here both protocols run on the same features. The intervals that we add to its
-# protocol show how much one test set leaves open.
+# score. Ours, `nested`, makes every choice on inner folds that keep the types apart. Here the other protocol
+# runs on the same features. The intervals that we add to the paper's show how much one test set leaves open.
+
+# %%
+other = "published" if protocol == "nested" else "nested"
+resplit = tonebook.group_splits(speech.syllables, protocol=other, **design)
+again = tonebook.fit_probes(features, resplit, alphas=alphas).best_layers()
+both = pd.concat({protocol: best, other: again}, names=["protocol"])
+protocols = both.sort_index().reset_index("protocol")
+gaps = comparisons.protocol_gaps(protocols)
 
 # %% tags=["remove-input"]
-page.show_figure(
-    figures.interval_figure(tables["protocols"], hue="protocol"),
-    "Accuracy at the best layer under the two protocols, with 95% intervals.",
-)
-page.say(findings.protocols(tables["protocols"]))
+caption = "Accuracy at the best layer under the two protocols, with 95% intervals."
+tonebook.show(tonebook.plot.intervals(protocols, hue="protocol"), caption, name="protocols")
+tonebook.show(report.gaps(gaps))
+run.keep(confusions=confusions, protocols=protocols)
 
-# %% tags=["remove-input"]
-tables |= overview.tables(speech) | {"contours": shapes}
-data, origins = {speech.name: speech.digest}, lineup.origins
+# %% [markdown]
+# The paper's text baseline needs no audio. With `text_corpus` set, it also runs on transcripts alone.
 
-
+# %%
 if text_corpus:
-    tables |= text_baseline(text_corpus, text_model, seed=seed)
-    page.heading("The text baseline on transcripts alone")
-    report.show_text_baseline(tables)
+    scores, sizes, skips = text_baseline(text_corpus, text_model, seed=seed)
+    report.show_text_baseline(scores, sizes, skips)
+    run.keep(text_baseline=scores, text_corpus=sizes, text_skip_counts=skips)
 
-run.keep(**tables)
-run.save(data=data, models=origins)
+# %% tags=["remove-input"]
+run.save(data={speech.name: speech.digest}, models=[each.origin for each, _ in encoded])
 
 # %% [markdown]
 # ## What to try
@@ -198,3 +292,4 @@ run.save(data=data, models=origins)
 # | Do consonants fade in the same layers? | `-p target onset -p group_by rime -p exclude '[g, k, n, z]'` |
 # | Is English stress encoded too? | `-p corpus sample-english -p target stress -p group_by word` |
 # | What about another model? | `-p models openai/whisper-base` |
+# | Can it go faster? | `-p precision bfloat16 -p encoding unpadded` |

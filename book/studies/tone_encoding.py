@@ -1,20 +1,41 @@
 # %% [markdown]
-# # The recorded run: connected Mandarin and Vietnamese
+# # The recorded study: connected Mandarin and Vietnamese
 #
-# Everything above was computed for this page. What follows was recorded from the `open` profile, and does not
-# change with the parameters. It uses read sentences from Common Voice, aligned from their transcripts alone.
-# These are small, noisy **stand-ins** for the paper's corpora, and the models are not the paper's either.
+# This page was recorded from the `open` profile. It uses read sentences from Common Voice, aligned from their
+# transcripts alone. These are small, noisy **stand-ins** for the paper's corpora, and the models are not the
+# paper's either. Every score is that of a linear probe.
 #
 # ## Mandarin
 
 # %% tags=["remove-input"]
 import tonebook
-from tonebook.chapters.tone_encoding import report
-from tonebook.runner import page
+from tonebook.chapters import confounds, corpora
+from tonebook.chapters.tone_encoding import comparisons, report
+from tonebook.confounds import judge
+
+
+def show_run(tables):
+    accuracy, best, kinds = tables["accuracy"], tables["best_layers"], tables["features"]
+    guessed = tables["confounds"] if "confound" in tables["confounds"] else judge(tables["confounds"])
+    corpora.show_saved(tables)
+    if len(tables["left_out"]):
+        tonebook.show(corpora.left_out(tables["left_out"], "Left out of the task"))
+    report.show_contours(tables["contours"])
+    confounds.show_confounds(guessed)
+    report.show_layers(accuracy, kinds)
+    tonebook.show(report.leaders(best, kinds))
+    tonebook.show(report.losses(comparisons.lost_by_last_layer(accuracy, kinds)))
+    report.show_scores(best)
+    if "boosted" in tables:
+        report.show_leads(tables["boosted"], tables["boosted_leads"])
+    verdicts = comparisons.judge_orderings(tables["comparisons"], guessed)
+    report.show_verdicts(verdicts, tables["corpus"]["stands_in_for"].fillna("")[0])
+    tonebook.show(report.gaps(comparisons.protocol_gaps(tables["protocols"])))
+
 
 record = tonebook.recorded("tone_encoding")
-page.say(record.describe())
-report.show_study(record.tables)
+tonebook.show(record.describe())
+show_run(record.tables)
 
 # %% [markdown]
 # ## Vietnamese
@@ -23,7 +44,7 @@ report.show_study(record.tables)
 # ngã (4), sắc (5) and nặng (6). Following the paper, sắc and nặng count as tones 7 and 8 before a stop.
 
 # %% tags=["remove-input"]
-report.show_study(tonebook.recorded("tone_encoding", "vietnamese").tables)
+show_run(tonebook.recorded("tone_encoding", "vietnamese").tables)
 
 # %% [markdown]
 # ## BERT on the paper's own text
@@ -31,15 +52,19 @@ report.show_study(tonebook.recorded("tone_encoding", "vietnamese").tables)
 # The paper's text baseline needs no audio, so here it runs on the transcripts of THCHS-30 itself.
 
 # %% tags=["remove-input"]
-report.show_text_baseline(record.tables)
+report.show_text_baseline(*(record.tables[name] for name in ("text_baseline", "text_corpus", "text_skip_counts")))
 
 # %% [markdown]
 # ## What it means
 #
-# The paper's main finding carries over: models that never needed tone hold it all the same, and their middle layers
-# beat even a normalised F0 contour. Their last layers give most of it up. The multilingual Whisper leads clearly on
-# Mandarin, and not on Vietnamese.
+# The paper's main finding carries over: models that never needed tone hold it all the same. The last layer of
+# wav2vec2-base-960h gives nearly all of it up, while that of whisper-tiny.en keeps most. The multilingual Whisper leads
+# clearly on Mandarin, and not on Vietnamese.
 #
-# The paper's two acoustic baselines are weak opponents here. With so many voices and so little speech, both stay within
+# The English models' middle layers beat a normalised F0 contour **under a linear classifier**, and that is all that
+# the layer curves show. The contour is of one syllable, while the models hear its neighbours, and a flexible classifier
+# gets more from F0 than a linear one. So this is no evidence that the models know more of tone than F0 can tell.
+#
+# The paper's two acoustic baselines are weak here. With so many voices and so little speech, both stay within
 # a few points of the majority class. BERT does somewhat better than that class without hearing anything, so a small lead
 # over it is no proof that a model listens to pitch.

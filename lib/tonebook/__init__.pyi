@@ -10,6 +10,7 @@ from .corpus.records import Corpus as Corpus
 from .encoders.speech import encode as encode
 from .encoders.text import encode_text as encode_text
 from .errors import InputError as InputError
+from .probing.acoustic import acoustic_baselines as acoustic_baselines
 from .probing.maps import project_layers as project_layers
 from .probing.probes import Probes as Probes
 from .probing.probes import fit_probes as fit_probes

@@ -24,7 +24,8 @@ def _codes(values: pd.Series) -> np.ndarray:
 
 def _levels(values: pd.Series, used: np.ndarray) -> np.ndarray:
     """A number for each value, or for each tenth of a measurement."""
-    if values.dtype.kind != "f" or values.iloc[used].isna().all():
+    kinds = {"duration": "fiu", "speaker": "", "recording": ""}.get(str(values.name), "f")
+    if values.dtype.kind not in kinds or values.iloc[used].isna().all():
         return _codes(values)
     return np.searchsorted(np.nanquantile(values.iloc[used], np.linspace(0, 1, _BINS + 1)[1:-1]), values)
 
@@ -92,7 +93,7 @@ def check_confounds(
     for column in (target, *facts, *resample):
         if column not in table:
             raise InputError(f"The table has no column {column!r}. {suggestion(column, table.columns)}")
-    labels = table[target].astype("str").replace("", "none")
+    labels = table[target].convert_dtypes().astype("str").replace("", "none")
     classes, is_labelled = _codes(labels), labels.notna().to_numpy()
     splitter = KFold(min(5, len(table)), shuffle=True, random_state=0) if cv is None else check_cv(cv)
     splits = [[rows[is_labelled[rows]] for rows in map(np.asarray, each)] for each in splitter.split(table, classes)]

@@ -12,7 +12,7 @@ import pandas as pd
 from tonebook.probing.cells import Partition, Plan
 from tonebook.probing.moments import LinearModels, Moments, most_cells
 from tonebook.probing.ridge import ALPHAS
-from tonebook.probing.splits import Repeat, Split
+from tonebook.probing.splits import Repeat, Split, published_split
 from tonebook.probing.task import Task
 from tonebook.probing.threads import thread_map
 from tonebook.progress import progress
@@ -39,6 +39,13 @@ class Experiment(NamedTuple):
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return sum(map(len, self.design))
+
+    def shuffled(self, seed: int = 0) -> "Experiment":
+        """A control: the first repeat of the splits, with the labels dealt out at random."""
+        task = self.task.shuffled(seed)
+        return self._replace(
+            task=task, design=published_split(task, seed=seed) if self.selects_on_test else self.design[:1]
+        )
 
     def sizes(self) -> pd.DataFrame:
         """`repeat, split, train, test`: the number of rows on each side."""

@@ -74,7 +74,7 @@ def make_task(
     if target in (group_by, *hold_out):
         raise InputError(f"{target!r} cannot be both predicted and held out. Change `group_by` or `hold_out`.")
     units = syllables.reset_index(drop=True)
-    units[columns] = units[columns].astype("str")
+    units[columns] = units[columns].convert_dtypes().astype("str")  # One empty cell must not turn 5 into "5.0".
     units[target] = units[target].replace("", "none")  # No onset, or no coda, is a class of its own.
     left_out = []
     reasons = {f"no {column}": units[column].isna() for column in columns}

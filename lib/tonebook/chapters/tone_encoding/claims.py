@@ -1,40 +1,49 @@
 """The claims of Shen et al. (2024) about what models encode. The paper prints no accuracies, so these are orderings."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 
 from tonebook.chapters import verdicts as rules
 from tonebook.chapters.shen import ORDERING, PAPER
+from tonebook.chapters.tone_encoding.lineup import of_kind
 from tonebook.chapters.verdicts import Claim, Finding, Tables
+from tonebook.confounds import MAJORITY, is_confounded
+
+_ENGLISH, _MANDARIN = "facebook/wav2vec2-base", "kehanlu/mandarin-wav2vec2"
+_CANTONESE = "wcfr/wav2vec2-conformer-rel-pos-base-cantonese"
 
 
 def _compared(claim: str, tables: Tables) -> Finding | None:
     return rules.above(tables["comparisons"][tables["comparisons"]["claim"] == claim])
 
 
-def _of_kind(tables: Tables, table: str, kind: str) -> pd.DataFrame:
-    return tables[table].merge(tables["features"][tables["features"]["kind"] == kind])
+def _best(name: str, tables: Tables) -> pd.DataFrame:
+    return tables["best_layers"][tables["best_layers"]["features"] == name]
 
 
 def _encodes_tone(tables: Tables) -> Finding | None:
-    floor = tables["best_layers"].query("features == 'majority class'")
-    return rules.above(rules.unpaired(_of_kind(tables, "best_layers", "non-tonal"), floor, "accuracy"))
+    models = of_kind(tables["best_layers"], tables["features"], "non-tonal")
+    return rules.above(rules.unpaired(models, _best(MAJORITY, tables), "accuracy"))
 
 
 def _rises(tables: Tables) -> Finding | None:
-    layers = _of_kind(tables, "accuracy", "tonal").groupby("features")
+    layers = of_kind(tables["accuracy"], tables["features"], "tonal").groupby("features")
     return rules.above(rules.unpaired(layers.tail(1), layers.head(1), "accuracy", on="features"))
 
 
 def _against_english(model: str, tables: Tables) -> pd.DataFrame:
-    best = tables["best_layers"]
-    return rules.unpaired(
-        best[best["features"].str.contains(model)], best.query("features == 'facebook/wav2vec2-base'"), "accuracy"
-    )
+    return rules.unpaired(_best(model, tables), _best(_ENGLISH, tables), "accuracy")
 
 
-_encoding = partial(Claim, section="5.1", published=ORDERING, chapter="tone_encoding", would_test=PAPER)
+def _encoding(text: str, *, rule: Callable[[Tables], Finding | None], anchor: str = "", run: str = "") -> Claim:
+    def unless_confounded(tables: Tables) -> Finding | None:
+        return None if is_confounded(tables["confounds"]) else rule(tables)
+
+    return Claim(text, "5.1", ORDERING, "tone_encoding", unless_confounded, PAPER, anchor=anchor, run=run)
+
+
 _LAYERS = "recorded-accuracy-of-the-probe-for"
 
 CLAIMS = [
@@ -59,11 +68,11 @@ CLAIMS = [
     _encoding(
         "On Vietnamese, the Cantonese model beats the English one",
         run="vietnamese",
-        rule=lambda tables: rules.above(_against_english("cantonese", tables)),
+        rule=lambda tables: rules.above(_against_english(_CANTONESE, tables)),
     ),
     _encoding(
         "On Vietnamese, the Mandarin model does as the English one does",
         run="vietnamese",
-        rule=lambda tables: rules.equivalent(_against_english("mandarin", tables)),
+        rule=lambda tables: rules.equivalent(_against_english(_MANDARIN, tables)),
     ),
 ]

@@ -1,44 +1,63 @@
 """The orderings reported by Shen et al. (2024, section 5.1), each as paired differences that should be positive."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from tonebook.probing.layers import Experiment, Predictions
-from tonebook.probing.scores import INTERVAL, at_best_layer, interval
+from tonebook.chapters.tone_encoding.lineup import MODEL_KINDS, of_kind
+from tonebook.chapters.verdicts import UNTESTED, verdict
+from tonebook.confounds import MAJORITY, is_confounded
+from tonebook.probing.probes import Probes
+from tonebook.probing.scores import interval
 
 _PAPER_BASELINES = ("F0", "MFCC")
 
 
-def _gains(
-    predictions: Mapping[str, Predictions], kinds: Mapping[str, str], experiment: Experiment
-) -> Iterator[tuple[str, str, np.ndarray]]:
-    actual = experiment.task.classes[experiment.tested]
-    right = {name: (each.classes == actual).astype(np.int8) for name, each in predictions.items()}
-    best = {name: (at_best_layer(each, experiment)[0] == actual).astype(np.int8) for name, each in predictions.items()}
-    tonal, non_tonal, text = ([name for name in kinds if kinds[name] == k] for k in ("tonal", "non-tonal", "text"))
-    models = [name for name in kinds if kinds[name] in ("tonal", "non-tonal", "unstated")]
+def _gains(probes: Probes, kinds: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarray]]:
+    best = {name: probes.is_right(name) for name in kinds["features"]}
+    tonal, non_tonal, text, models = (
+        kinds.loc[kinds["kind"].isin(wanted), "features"]
+        for wanted in (["tonal"], ["non-tonal"], ["text"], MODEL_KINDS)
+    )
+    drop = {model: best[model] - probes.is_right((model, -1)) for model in models}
     for baseline, model in product(_PAPER_BASELINES, models):
-        for layer, its_right in enumerate(right[model]):
-            yield (f"Every layer beats {baseline}", f"{model} layer {layer} - {baseline}", its_right - best[baseline])
+        for layer in range(len(probes.predictions[model].classes)):
+            lead = probes.is_right((model, layer)) - best[baseline]
+            yield f"Every layer beats {baseline}", f"{model} layer {layer} - {baseline}", lead
     for baseline, reader in product(_PAPER_BASELINES, text):
         yield "F0 and MFCC beat text alone", f"{baseline} - {reader}", best[baseline] - best[reader]
     for first, second in product(tonal, non_tonal):
-        yield ("Tonal training scores higher, at the best layer", f"{first} - {second}", best[first] - best[second])
+        yield "Tonal training scores higher, at the best layer", f"{first} - {second}", best[first] - best[second]
     for model in non_tonal:
-        yield ("Non-tonal models drop by the last layer", f"{model} best - last", best[model] - right[model][-1])
+        yield "Non-tonal models drop by the last layer", f"{model} best - last", drop[model]
     for first, second in product(non_tonal, tonal):
-        drops = [best[model] - right[model][-1] for model in (first, second)]
-        yield "Tonal models drop less", f"drop of {first} - drop of {second}", drops[0] - drops[1]
+        yield "Tonal models drop less", f"drop of {first} - drop of {second}", drop[first] - drop[second]
 
 
-def comparisons(
-    predictions: Mapping[str, Predictions], kinds: Mapping[str, str], experiment: Experiment
-) -> pd.DataFrame:
+def papers_orderings(probes: Probes, kinds: pd.DataFrame) -> pd.DataFrame:
     """`claim, comparison, difference, ci_low, ci_high`. `kinds` says how each set of features was trained."""
-    claims, names, gains = zip(*_gains(predictions, kinds, experiment), strict=True)
+    claims, names, gains = zip(*_gains(probes, kinds), strict=True)
     table = pd.DataFrame({"claim": claims, "comparison": names})
-    table[["difference", *INTERVAL[1:]]] = interval(np.array(gains), experiment)
+    table[["difference", "ci_low", "ci_high"]] = interval(np.array(gains), probes.splits)
     return table
+
+
+def judge_orderings(comparisons: pd.DataFrame, confounds: pd.DataFrame) -> pd.DataFrame:
+    """`comparisons` with each claim's `verdict`. Where a confound gives the label away, nothing was tested."""
+    verdicts = {claim: verdict(rows) for claim, rows in comparisons.groupby("claim")}
+    return comparisons.assign(verdict=UNTESTED if is_confounded(confounds) else comparisons["claim"].map(verdicts))
+
+
+def protocol_gaps(protocols: pd.DataFrame) -> pd.Series:
+    """Each probe's accuracy under the paper's protocol, less that under ours. The majority class is no probe."""
+    scores = protocols.pivot(index="features", columns="protocol", values="accuracy").drop(MAJORITY)
+    return scores["published"] - scores["nested"]
+
+
+def lost_by_last_layer(accuracy: pd.DataFrame, kinds: pd.DataFrame) -> pd.Series:
+    """For each model, the share of its highest lead over the majority class that is gone at its last layer."""
+    floor = accuracy.loc[accuracy["features"] == MAJORITY, "accuracy"].item()
+    curves = of_kind(accuracy, kinds, *MODEL_KINDS).groupby("features", sort=False)["accuracy"]
+    return (curves.max() - curves.last()) / (curves.max() - floor)

@@ -1,48 +1,38 @@
-"""Everything that a probing study compares: models, an untrained network, a text model and the acoustics."""
+"""Check and name the features that the chapter compares."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from tonebook.acoustics import contours, windows
 from tonebook.corpus.records import Corpus
-from tonebook.encoders.speech import encode
-from tonebook.encoders.text import encode_text, has_hanzi
-from tonebook.networks.architectures import speech_checkpoint
+from tonebook.feature_store import Features
+from tonebook.networks.checkpoints import Checkpoint
 from tonebook.training.heard import refuse_heard
 
-CONTOUR = "normalised F0"
+MODEL_KINDS = ("non-tonal", "tonal", "unstated")
 
 
-class Lineup(NamedTuple):
-    features: dict[str, Any]  # [unit, layer, dimension], by name.
-    kinds: dict[str, str]  # tonal, non-tonal, unstated, untrained, text or acoustic.
-    origins: list[dict[str, str]]
+def check_unheard(corpus: Corpus, checkpoints: Iterable[Checkpoint]) -> None:
+    """Every unit is tested in some fold, so no model may have been trained on any."""
+    for checkpoint in checkpoints:
+        refuse_heard(corpus, np.arange(len(corpus.syllables)), checkpoint)
 
 
-def line_up(
-    corpus: Corpus, models: Mapping[str, str], *, text_model: str = "", encoding: str = "model", seed: int = 0
-) -> Lineup:
-    """`models` maps each model to its training. The first also appears untrained.
-
-    The text model takes part only where the syllables' characters are known.
-    """
-    for model in models:  # Every unit is tested in some fold.
-        refuse_heard(corpus, np.arange(len(corpus.syllables)), speech_checkpoint(model))
-    encoded = [(encode(corpus, model, encoding=encoding), training) for model, training in models.items()]
-    encoded.append((encode(corpus, next(iter(models)), untrained=True, seed=seed, encoding=encoding), "untrained"))
-    if text_model and has_hanzi(corpus):
-        encoded.append((encode_text(corpus, text_model), "text"))
-    lineup = Lineup({}, {}, [features.origin for features, _ in encoded])
-    named: list[tuple[str, Any, str]] = [(features.origin["name"], features, kind) for features, kind in encoded]
-    named += [
-        ("MFCC", windows.mfcc_windows(corpus), "acoustic"),
-        ("F0", windows.f0_windows(corpus), "acoustic"),
-        (CONTOUR, contours.contour_features(contours.normalise(contours.measure_contours(corpus))), "acoustic"),
-    ]
-    for name, features, kind in named:
-        while name in lineup.features:  # Two folders may have one name.
+def by_name(
+    encoded: Iterable[tuple[Features, str]], acoustic: Mapping[str, Any]
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """Each set of features under a name of its own, and the table `features, kind`."""
+    entries = [(states.origin["name"], states, kind) for states, kind in encoded]
+    features, kinds = dict[str, Any](), []
+    for name, values, kind in [*entries, *((name, values, "acoustic") for name, values in acoustic.items())]:
+        while name in features or (kind != "acoustic" and name in acoustic):  # Two folders may have one name.
             name += "'"
-        lineup.features[name], lineup.kinds[name] = features, kind
-    return lineup
+        features[name] = values
+        kinds.append((name, kind))
+    return features, pd.DataFrame(kinds, columns=["features", "kind"])
+
+
+def of_kind(table: pd.DataFrame, kinds: pd.DataFrame, *wanted: str) -> pd.DataFrame:
+    return table[table["features"].isin(kinds.loc[kinds["kind"].isin(wanted), "features"])]

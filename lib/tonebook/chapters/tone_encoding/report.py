@@ -1,99 +1,127 @@
-"""The blocks of the tone-encoding chapter, drawn alike for a live run and for the recorded one."""
-
-from collections.abc import Mapping
+"""The chapter's figures and sentences, made from its tables so that they hold for any corpus, live or recorded."""
 
 import pandas as pd
 
 from tonebook import plot
 from tonebook.chapters import corpora
-from tonebook.chapters.tone_encoding import sentences as findings
+from tonebook.chapters.tone_encoding.lineup import MODEL_KINDS, of_kind
 from tonebook.corpus.records import Corpus
 from tonebook.encoders.text import has_hanzi, without_hanzi
-from tonebook.plot import probing as figures
-from tonebook.probing.confounds import MAJORITY
+from tonebook.plot.style import short_name
 from tonebook.probing.task import Task
 from tonebook.runner import page
 
-Tables = Mapping[str, pd.DataFrame]
-BEST_LAYER_CAPTIONS = {
+_PANELS = dict(
+    zip(MODEL_KINDS, ("Trained without a tone language", "Trained with a tone language", "Models"), strict=True)
+)
+_BEST_LAYER_CAPTIONS = {
     "nested": "Each split chose its layer on inner folds. The table names the layer chosen most often.",
     "published": "As in the paper, the layer was chosen by its test score, which flatters it.",
 }
 
 
-def describe_task(task: Task) -> str:
-    apart = " and ".join(
-        f"{task.units[name].nunique():,} values of “{name}”" for name in (task.group_by, *task.hold_out)
-    )
-    return (
-        f"The task is to predict “{task.target}”, with {len(task.labels)} labels, for {len(task.units):,} units. "
-        f"The splits keep apart {apart}. {corpora.left_out(task.left_out, 'Left out of the task')}"
-    )
+def _accuracy(row: pd.Series) -> str:
+    return page.with_interval(row["accuracy"], row["ci_low"], row["ci_high"])
 
 
-def show_missing_characters(corpus: Corpus) -> None:
+def show_task(corpus: Corpus, task: Task) -> None:
+    corpora.show_corpus(corpus)
+    apart = (f"{task.units[name].nunique():,} values of “{name}”" for name in (task.group_by, *task.hold_out))
+    page.say(
+        f"The task is to predict “{task.target}”, with {len(task.labels)} labels, for {len(task.units):,} units.",
+        f"The splits keep apart {' and '.join(apart)}.",
+        corpora.left_out(task.left_out, "Left out of the task"),
+    )
     if 0 < (missing := without_hanzi(corpus)) < len(corpus.syllables):
         outcome = "reads each as a question mark" if has_hanzi(corpus) else "does not take part"
         page.say(f"Units with no character: {missing:,}. A text model {outcome}.")
 
 
-def contour_caption(contours: pd.DataFrame, target: str) -> str:
+def show_contours(contours: pd.DataFrame, target: str = "tone", thin_speakers: list[str] | None = None) -> None:
     voiceless = contours.groupby("label")["voiceless"].first()
     counts = ", ".join(f"{count} of {target} {label}" for label, count in voiceless.nlargest(8).items() if count)
-    bands = " Bands are 95% intervals." if "ci_low" in contours else " Bands hold the middle half of the tokens."
-    return f"Mean F0 contour for each {target}.{bands}" + (f" Too little voicing to draw: {counts}." if counts else "")
+    bands = "are 95% intervals" if "ci_low" in contours else "hold the middle half of the tokens"
+    caption = f"Mean F0 contour for each {target}. Bands {bands}." + f" No contour to draw: {counts}." * bool(counts)
+    page.show_figure(plot.contours(contours, by=target), caption, name="contours")
+    if thin_speakers:
+        page.say(f"Speakers with too few voiced tokens to normalise, and so no contours: {', '.join(thin_speakers)}.")
 
 
-def show_confounds(tables: Tables) -> None:
-    floor = tables["confounds"].set_index("features").loc[MAJORITY, "accuracy"]
-    caption = "Accuracy from one fact alone, with 95% intervals. The line marks the majority class."
-    page.show_figure(figures.interval_figure(tables["confounds"], reference=floor), caption)
-    page.say(findings.confounds(tables["confounds"]))
-
-
-def show_layers(tables: Tables, target: str) -> None:
+def show_layers(accuracy: pd.DataFrame, kinds: pd.DataFrame, target: str = "tone") -> None:
+    """A panel for each kind of training. Controls and baselines appear in every panel."""
+    table = accuracy.assign(training=accuracy["features"].map(kinds.set_index("features")["kind"]).map(_PANELS))
     caption = f"Accuracy of the probe for {target} at each layer. Bands are 95% intervals; grey lines are baselines."
-    page.show_figure(figures.layer_figure(tables["accuracy"], tables["features"]), caption)
-    page.say(findings.leaders(tables["best_layers"], tables["features"]))
+    page.show_figure(plot.layers(table, col="training"), caption, name="layers")
 
 
-def show_claims(tables: Tables, stands_in_for: str, target: str) -> None:
+def leaders(best: pd.DataFrame, kinds: pd.DataFrame) -> str:
+    def highest(*wanted: str) -> pd.Series:
+        return of_kind(best, kinds, *wanted).nlargest(1, "accuracy").iloc[0]
+
+    model, baseline = highest(*MODEL_KINDS), highest("acoustic")
+    return (
+        f"The highest score of a model is {_accuracy(model)}, from {short_name(model['features'])}, most often at "
+        f"layer {model['layer']:.0f}. The strongest acoustic baseline under the same probe is {baseline['features']}, "
+        f"at {_accuracy(baseline)}."
+    )
+
+
+def losses(lost: pd.Series) -> str:
+    shares = ", ".join(f"{share:.0%} for {short_name(str(name))}" for name, share in lost.items())
+    return f"Of a model's highest lead over the majority class, the share that is gone by its last layer is {shares}."
+
+
+def show_scores(best: pd.DataFrame, protocol: str = "nested", lead: str = "Accuracy at the best layer.") -> None:
+    table = page.titled(best.filter(["protocol"])).assign(Features=best["features"].map(short_name))
+    table["Best layer"], table["Accuracy (95% interval)"] = best["layer"].astype("Int64"), best.apply(_accuracy, axis=1)
+    page.show_table(table, f"{lead} {_BEST_LAYER_CAPTIONS.get(protocol, '')}")
+
+
+def show_leads(boosted: pd.DataFrame, leads: pd.DataFrame) -> None:
+    """`boosted` has the score of the flexible classifier in its first row."""
+    table = pd.DataFrame({"Comparison": leads["comparison"].map(short_name)})
+    table["Difference (95% interval)"] = leads.apply(page.difference, axis=1)
+    page.say(f"The {boosted['features'].iloc[0]} scores {_accuracy(boosted.iloc[0])}.")
+    page.show_table(table, "Each model's lead over it, at the model's best layer and on the same syllables.")
+
+
+def show_verdicts(judged: pd.DataFrame, stands_in_for: str, target: str = "tone") -> None:
+    """From `comparisons.judge_orderings`."""
+    rows = []
+    for (claim, verdict), its in judged.groupby(["claim", "verdict"], sort=False):
+        above, below = int((its["ci_low"] > 0).sum()), int((its["ci_high"] < 0).sum())
+        sides = {"for": above, "against": below, "unclear": len(its) - above - below}
+        extent = f"{100 * its['difference'].min():+.1f} to {100 * its['difference'].max():+.1f} points"
+        extent = page.difference(its.iloc[0]) if len(its) == 1 else extent.replace("-", "−")
+        rows.append((claim, verdict, ", ".join(f"{count} {side}" for side, count in sides.items() if count), extent))
     caption = "The paper's findings, tested on this corpus and these models."
-    if stands_in_for:
-        caption += " The corpus is a stand-in, so this is no reproduction."
-    if target != "tone":
-        caption += f" The paper's label was tone, and this run's is {target}."
-    page.show_table(findings.claims(tables["comparisons"]), caption)
+    caption += " The corpus is a stand-in, so this is no reproduction." * bool(stands_in_for)
+    caption += f" The paper's label was tone, and this run's is {target}." * (target != "tone")
+    page.show_table(pd.DataFrame(rows, columns=["The paper finds", "Here", "Comparisons", "Differences"]), caption)
 
 
-def show_confusions(tables: Tables) -> None:
-    kinds = tables["features"]
-    shown = [*kinds.loc[kinds["kind"].isin(figures.TRAINING), "features"], kinds["features"].iloc[-1]]
-    confusions = tables["confusions"][tables["confusions"]["features"].isin(shown)]
-    page.show_figure(figures.confusion_figure(confusions), "Confusions at the best layer, in percent of each row.")
+def gaps(by_features: pd.Series) -> str:
+    mean, widest = by_features.mean(), by_features.abs().idxmax()
+    return (
+        f"The paper's protocol scores the probes {abs(100 * mean):.1f} points {'higher' if mean > 0 else 'lower'} on "
+        f"average. The widest gap is {abs(100 * by_features[widest]):.1f} points, for {short_name(str(widest))}."
+    )
 
 
-def show_study(tables: Tables) -> None:
-    """A whole study of tone, in brief."""
-    summary = tables["corpus"].fillna("").to_dict("records")[0]
-    corpora.show_saved(tables)
-    if len(tables["left_out"]):
-        page.say(corpora.left_out(tables["left_out"], "Left out of the task"))
-    figure = plot.contours(tables["contours"])
-    page.show_figure(figure, contour_caption(tables["contours"], "tone"))
-    show_confounds(tables)
-    show_layers(tables, "tone")
-    page.show_table(findings.readable(tables["best_layers"]), "Accuracy at the best layer.")
-    show_claims(tables, summary["stands_in_for"], "tone")
+def control(shuffled: pd.DataFrame) -> str:
+    probe = shuffled.iloc[0]
+    return (
+        f"With the labels shuffled, the best layer of {short_name(probe['features'])} scores {_accuracy(probe)}. "
+        f"The largest class is {page.percent(probe['chance'])} of the tested tokens, and the interval should not lie "
+        "above that."
+    )
 
 
-def show_text_baseline(tables: Tables) -> None:
-    sizes = tables["text_corpus"].iloc[0]
+def show_text_baseline(scores: pd.DataFrame, text_corpus: pd.DataFrame, skip_counts: pd.DataFrame) -> None:
+    sizes = text_corpus.iloc[0]
     page.say(
         f"The {sizes['utterances']:,} utterances of {sizes['corpus']} hold {sizes['sentences']:,} different sentences, "
         f"with {sizes['units']:,} toned syllables.",
-        corpora.left_out(tables["text_skip_counts"], "Left out"),
+        corpora.left_out(skip_counts, "Left out"),
     )
-    table = findings.readable(tables["text_baseline"])
-    table.insert(0, "Protocol", tables["text_baseline"]["protocol"])
-    page.show_table(table, "Tone from the characters alone, on syllable types that the probe never met.")
+    show_scores(scores, "", "Tone from the characters alone, on syllable types that the probe never met.")
