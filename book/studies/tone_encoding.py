@@ -14,7 +14,7 @@ from tonebook.chapters.tone_encoding import comparisons, report
 from tonebook.confounds import judge
 
 
-def show_run(tables):
+def show_run(tables: dict) -> None:
     accuracy, best, kinds = tables["accuracy"], tables["best_layers"], tables["features"]
     guessed = tables["confounds"] if "confound" in tables["confounds"] else judge(tables["confounds"])
     corpora.show_saved(tables)

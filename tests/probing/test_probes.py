@@ -4,18 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import tonebook
 from tonebook import InputError
-from tonebook.chapters.tone_encoding import sentences as probe_findings
-from tonebook.chapters.tone_encoding.study import study
+from tonebook.chapters.confounds import describe
 from tonebook.probing import scores
-from tonebook.probing.confounds import confounds
-from tonebook.probing.layers import Experiment, Predictions, probe_layers
+from tonebook.probing.baselines import segment_guesses
+from tonebook.probing.layers import Predictions, probe_layers
 from tonebook.probing.splits import make_splits
 from tonebook.probing.task import make_task
+from tonebook.resampling import group_interval
 
 
 def units(rows=600, types=40, speakers=6, seed=0):
@@ -36,8 +38,7 @@ def planted(table, strengths, seed=0):
 
 
 def experiment(table, protocol="nested", **options):
-    task = make_task(table, **options)
-    return Experiment(task, make_splits(task, protocol=protocol, repeats=2), protocol == "published")
+    return tonebook.group_splits(table, protocol=protocol, repeats=2, **options)
 
 
 @given(
@@ -107,7 +108,7 @@ def test_the_best_layer_is_chosen_without_the_test_data():
 
 def test_intervals_count_groups_and_not_tokens():
     groups = np.arange(100).repeat(50)
-    [[mean, low, high]] = scores.group_interval((groups % 2)[None], [groups])
+    [[mean, low, high]] = group_interval((groups % 2)[None], [groups])
     assert mean == 0.5 and high - low == pytest.approx(2 * 1.96 * np.sqrt(0.25 / 100), rel=0.12)
 
 
@@ -117,25 +118,59 @@ def test_a_confounded_corpus_is_seen_as_one(confound):
     cause = {"duration": table["end"] > table["end"].median(), "segments": table["onset"]}.get(confound)
     table["tone"] = ((table[confound] if cause is None else cause).astype(int) % 2).astype(str)
     run = experiment(table)
-    found = scores.best_layers(confounds(run), run)
+    found = tonebook.check_confounds(table, cv=run, resample=["segments"], guesses=segment_guesses(run))
     accuracy = found.set_index("features")["accuracy"]
     assert accuracy[confound] > 0.95 and accuracy["majority class"] < 0.65
-    assert f"{confound} alone scores" in probe_findings.confounds(found)
+    assert f"{confound} alone scores" in describe(found)
 
 
-def test_a_study_recovers_what_was_planted():
+def test_any_estimator_scores_as_it_does_in_scikit_learn():
+    table, estimator = units(), KNeighborsClassifier()
+    features, splits = planted(table, [1, 2]), tonebook.group_splits(table, repeats=1)
+    answers = [cross_val_predict(estimator, features[:, layer], table["tone"], cv=splits) for layer in (0, 1)]
+    expected = [(each == table["tone"]).mean() for each in answers]
+    found = tonebook.probe(features, table, estimator=estimator, repeats=1)
+    assert list(found) == ["layer", "accuracy", "ci_low", "ci_high"] and found["accuracy"].tolist() == expected
+    flat = tonebook.probe(pd.DataFrame(features[:, 1]), table, estimator=estimator, repeats=1)
+    assert flat[["layer", "accuracy"]].to_numpy().tolist() == [[0, expected[1]]]
+    probes = tonebook.fit_probes({"m": features}, splits, estimator=estimator)
+    assert probes.best_layers()["layer"][0] == 1
+    assert probes.differences([("m", ("m", 0))])["difference"][0] == pytest.approx(expected[1] - expected[0])
+
+
+def test_features_of_another_table_are_refused():
+    with pytest.raises(InputError, match="a row for each of the table's 600"):
+        tonebook.probe(np.zeros((601, 3)), units())
+
+
+def test_the_majority_class_scores_the_share_of_the_largest_class():
+    """With one tone a syllable type, each training set's largest class is the one that its test set lacks."""
     table = units()
-    strengths = {"tonal": [2, 6, 6], "non-tonal": [2, 3, 0], "F0": [1], "MFCC": [0.5]}
-    features = {name: planted(table, values, seed) for seed, (name, values) in enumerate(strengths.items())}
-    kinds = {"tonal": "tonal", "non-tonal": "non-tonal", "F0": "acoustic", "MFCC": "acoustic"}
-    tables = study(features, kinds, make_task(table), repeats=1)
-    assert list(tables["accuracy"]) == ["features", "layer", "accuracy", "ci_low", "ci_high"]
-    assert tables["best_layers"].set_index("features").loc["non-tonal", "layer"] == 1
-    verdicts = probe_findings.claims(tables["comparisons"]).set_index("The paper finds")["Here"]
-    assert verdicts["Tonal models drop less"] == "holds" and verdicts["Every layer beats F0"] == "does not hold"
-    shuffled = tables["shuffled"].iloc[0]
-    assert shuffled["ci_low"] < shuffled["chance"] and shuffled["accuracy"] == pytest.approx(0.25, abs=0.06)
-    assert tables["confusions"].groupby(["features", "actual"])["share"].sum().round(6).eq(1).all()
+    table["tone"] = table["segments"].astype(int) % 4
+    found = tonebook.probe({"noise": planted(table, [0])}, table).set_index("features")
+    assert found.loc["majority class", "accuracy"] == pytest.approx(table["tone"].value_counts(normalize=True).max())
+
+
+def test_a_second_voice_in_one_recording_does_not_change_the_splits_of_the_rest():
+    table, options = units(1500), {"group_by": "recording", "hold_out": ["speaker"], "repeats": 1}
+    table.loc[0, "speaker"] = str((int(table["speaker"][0]) + 1) % 6)
+    splits = tonebook.group_splits(table, **options)
+    assert len(splits.tested) == len(table)
+    for train, test in splits.split():
+        assert not any(set(table[column][train]) & set(table[column][test]) for column in ("speaker", "recording"))
+
+
+def test_a_third_speaker_with_one_token_does_not_decide_the_inner_folds():
+    table = units(speakers=2)
+    table.loc[0, "speaker"] = "odd"
+    (repeat,) = tonebook.group_splits(table, hold_out=["speaker"], repeats=1).design
+    assert min(len(fold.train) for split in repeat for fold in split.inner) > 100
+
+
+def test_one_missing_number_does_not_rename_the_labels():
+    table = units().astype({"tone": float})
+    table.loc[0, "tone"] = np.nan
+    assert make_task(table, exclude=["4"]).labels == ["1", "2", "3"]
 
 
 @pytest.mark.parametrize(

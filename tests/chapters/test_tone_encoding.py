@@ -1,0 +1,103 @@
+"""The chapter's comparisons, and the chapter from end to end on a user's own folder and a tiny model."""
+
+import json
+
+import jupytext
+import numpy as np
+import pandas as pd
+import papermill
+import pytest
+
+import tonebook
+from support import command_line
+from tonebook.chapters.tone_encoding import comparisons, report
+from tonebook.chapters.tone_encoding.claims import CLAIMS
+from tonebook.runner.sources import source_of
+
+
+def test_the_orderings_recover_what_was_planted():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"segments": random.integers(40, size=600), "tone": random.integers(4, size=600)})
+    strengths = {"tonal": [2, 6, 6], "non-tonal": [2, 3, 0], "F0": [1], "MFCC": [0.5]}
+    signal = np.eye(8)[table["tone"]][:, None]
+    features = {name: random.normal(signal * np.array(each)[:, None]) for name, each in strengths.items()}
+    kinds = pd.DataFrame({"features": list(features), "kind": ["tonal", "non-tonal", "acoustic", "acoustic"]})
+    splits = tonebook.group_splits(table, repeats=1)
+    probes = tonebook.fit_probes(features, splits)
+    found = comparisons.judge_orderings(comparisons.papers_orderings(probes, kinds), tonebook.check_confounds(table))
+    verdicts = found.groupby("claim")["verdict"].first()
+    assert verdicts["Tonal models drop less"] == "holds" and verdicts["Every layer beats F0"] == "does not hold"
+    assert probes.confusions().groupby(["features", "actual"])["share"].sum().round(6).eq(1).all()
+    shuffled = tonebook.fit_probes(features["tonal"], splits.shuffled()).best_layers()
+    assert shuffled["accuracy"][0] == pytest.approx(0.25, abs=0.06)
+
+
+def test_nothing_is_tested_where_each_speaker_says_one_tone():
+    tables = tonebook.recorded("tone_encoding").tables
+    confounds = tonebook.check_confounds(pd.DataFrame({"speaker": list("ab") * 20, "tone": list("12") * 20}))
+    assert set(comparisons.judge_orderings(tables["comparisons"], confounds)["verdict"]) == {"not tested"}
+    assert CLAIMS[0].rule(tables).verdict == "holds"
+    assert not any(claim.rule(tables | {"confounds": confounds}) for claim in CLAIMS)
+
+
+def test_the_gap_between_protocols_leaves_the_majority_class_out():
+    protocols = pd.DataFrame(
+        {"protocol": ["nested"] * 3 + ["published"] * 3, "accuracy": [0.5, 0.6, 0.2, 0.51, 0.63, 0.4]}
+    )
+    said = report.gaps(comparisons.protocol_gaps(protocols.assign(features=["a", "b", "majority class"] * 2)))
+    assert "2.0 points higher" in said and "3.0 points, for b" in said
+
+
+@pytest.mark.parametrize("run", ["mandarin", "vietnamese"])
+def test_the_record_bears_out_the_study_page(run):
+    tables = tonebook.recorded("tone_encoding", run).tables
+    lost = comparisons.lost_by_last_layer(tables["accuracy"], tables["features"])
+    assert lost["facebook/wav2vec2-base-960h"] > 0.9 and lost["openai/whisper-tiny.en"] < 0.5
+    sizes = tables["contours"].groupby("label")[["tokens", "voiceless"]].first().sum(axis=1)
+    majority = tables["best_layers"].set_index("features").loc["majority class", "accuracy"]
+    assert majority == pytest.approx(sizes.max() / sizes.sum(), abs=1e-5)
+
+
+def test_a_users_folder_gives_tables_and_a_page_without_their_voices(recordings, tiny_models, tmp_path):
+    parameters = {"corpus": recordings, "language": "cmn", "models": tiny_models["wav2vec2"], "repeats": 1}
+    parameters["tone_map"] = '{"1": "<script>alert(1)</script>", "2": "$\\\\rise$"}'
+    words = [word for name, value in parameters.items() for word in ("-p", name, value)]
+    finished = command_line("run", "tone_encoding", *words, "--out", "out", cwd=tmp_path)
+    assert finished.returncode == 0, finished.stderr
+    page = (tmp_path / "out/tone_encoding.html").read_text(encoding="utf-8")
+    assert "<audio" not in page and "data:audio" not in page and "not marked as redistributable" in page
+    assert "<script>alert" not in page and "&lt;script&gt;alert" in page
+    assert str(recordings.parent) not in page and str(tiny_models["wav2vec2"]) not in page
+    results = tmp_path / "out/results/tone_encoding"
+    accuracy = pd.read_csv(results / "accuracy.csv")
+    assert list(accuracy) == ["features", "layer", "accuracy", "ci_low", "ci_high"]
+    assert accuracy.set_index("features").loc["normalised F0", "ci_low"] > 0.5
+    provenance = json.loads((results / "provenance.json").read_bytes())
+    assert provenance["parameters"]["repeats"] == 1 and provenance["models"][0]["digest"]
+    assert provenance["models"][0]["precision"] == provenance["parameters"]["precision"] == "float32"
+    assert (tmp_path / "out/figures/tone_encoding/layers.pdf").is_file()
+    assert provenance.keys() >= {"seed", "versions", "data", "hardware", "seconds"}
+
+
+@pytest.fixture
+def notebook(tmp_path):
+    jupytext.write(jupytext.read(source_of("tone_encoding")), tmp_path / "in.ipynb")
+    return tmp_path / "in.ipynb"
+
+
+def test_plain_papermill_probes_consonants_and_embeds_audio_when_asked(notebook, recordings, tiny_models, tmp_path):
+    parameters = {"corpus": str(recordings), "language": "cmn", "models": [str(tiny_models["hubert"])]}
+    parameters |= {"target": "coda", "group_by": "onset", "protocol": "published", "repeats": 1, "embed_audio": True}
+    papermill.execute_notebook(notebook, tmp_path / "out.ipynb", parameters, cwd=tmp_path, progress_bar=False)
+    assert "data:audio/wav" in (tmp_path / "out.ipynb").read_text(encoding="utf-8")
+    (confusions,) = tmp_path.glob("_runs/*/results/tone_encoding/confusions.csv")
+    assert set(pd.read_csv(confusions)["predicted"]) == {"n", "ng", "none"}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"), [({"corpos": "x"}, "Did you mean 'corpus'"), ({"seed": "x"}, "integer")]
+)
+def test_plain_papermill_stops_at_a_bad_parameter_before_any_work(parameters, message, notebook, tmp_path, cache):
+    with pytest.raises(papermill.PapermillExecutionError) as raised:
+        papermill.execute_notebook(notebook, tmp_path / "out.ipynb", parameters, cwd=tmp_path, progress_bar=False)
+    assert message in raised.value.evalue and not cache.exists() and not (tmp_path / "_runs").exists()
