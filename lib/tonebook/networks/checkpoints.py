@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub
+from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
 
 from tonebook.cache import digest, file_digest

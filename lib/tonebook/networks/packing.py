@@ -1,6 +1,7 @@
 """wav2vec2 on several utterances at once, with the result that each would give alone. For inference only."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -8,7 +9,9 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from tonebook.networks.attention import CentredAttention, mask_between
 from tonebook.networks.devices import computing_in
+from tonebook.networks.self_check import SelfCheck
 
 # By device. Two seconds of the first convolution's output stay in a processor's cache.
 _CHUNK_FRAMES = {"cpu": 100, "cuda": 1500}
@@ -43,11 +46,11 @@ class ChunkedConvolutions(nn.Module):
     follow from those of the waveform's windows, and fold into its weights before any chunk is computed.
     """
 
-    def __init__(self, encoder: Any, config: Any) -> None:
+    def __init__(self, encoder: Any, config: Any, chunk_frames: int | None = None) -> None:
         super().__init__()
         self.first, self.rest = encoder.conv_layers[0], encoder.conv_layers[1:]
         self.stride, self.width = frame_geometry(config)
-        self._chunk_frames = _CHUNK_FRAMES[self.first.conv.weight.device.type]
+        self._chunk_frames = chunk_frames or _CHUNK_FRAMES[self.first.conv.weight.device.type]
         self._spare = -(-self.width // self.stride) - 1
         self._kernels = [
             layer.conv.weight.detach().unsqueeze(2).contiguous(memory_format=torch.channels_last) for layer in self.rest
@@ -69,12 +72,15 @@ class ChunkedConvolutions(nn.Module):
     def _first_layer(self, waveform: torch.Tensor) -> Iterator[tuple[int, torch.Tensor]]:
         """(frames, output) for each piece. Spare rows fill whole strides, so pieces can lie end to end."""
         weight, bias = self._normalised_first_layer(waveform)
+        is_rounded = self._kernels[0].dtype == torch.bfloat16  # But not here: it would add noise to the waveform.
         for start in range(0, len(waveform) - self.width + 1, self._chunk_frames * self.stride):
             piece = waveform[start : start + (self._chunk_frames - 1) * self.stride + self.width]
             frames = self._frames_in(piece)
             length = (frames + self._spare) * self.stride + self.first.conv.kernel_size[0] - 1
             windows = self._windows(functional.pad(piece, (0, length - len(piece))))
-            yield frames, self.first.activation(functional.linear(windows, weight, bias))
+            with torch.autocast(windows.device.type, enabled=False) if is_rounded else nullcontext():
+                filtered = functional.linear(windows, weight, bias)
+            yield frames, self.first.activation(filtered.to(self._kernels[0].dtype))
 
     def each(self, waveforms: Sequence[torch.Tensor]) -> list[torch.Tensor]:
         """[frame, channel] for each waveform."""
@@ -94,9 +100,15 @@ class ChunkedConvolutions(nn.Module):
         return torch.stack(self.each(list(batch))).mT
 
 
-def can_pack(model: Any) -> bool:
-    is_chunked = isinstance(getattr(model, "feature_extractor", None), ChunkedConvolutions)
-    return is_chunked and model.config.model_type == "wav2vec2" and not model.config.do_stable_layer_norm
+def use_chunks(model: Any, check: SelfCheck) -> None:
+    stock, chunked = model.feature_extractor, ChunkedConvolutions(model.feature_extractor, model.config)
+    trial = check.noise(1, chunked.width + 4 * chunked.stride)
+
+    def in_two_chunks() -> torch.Tensor:
+        return ChunkedConvolutions(stock, model.config, chunk_frames=3)(trial)
+
+    if check.agrees("feature encoder", in_two_chunks, lambda: stock(trial)):
+        model.feature_extractor = chunked
 
 
 def _states_of_pack(model: Any, pack: Sequence[torch.Tensor]) -> Sequence[torch.Tensor]:
@@ -107,13 +119,36 @@ def _states_of_pack(model: Any, pack: Sequence[torch.Tensor]) -> Sequence[torch.
     # This convolution pads with zeros itself, so more zeros change nothing.
     positions = encoder.pos_conv_embed(pad_sequence(list(projected.split(lengths)), batch_first=True))
     positions = torch.cat([each[:length] for each, length in zip(positions, lengths, strict=True)])
-    owner = torch.repeat_interleave(torch.tensor(lengths)).to(model.device)
-    mask = torch.where(owner[:, None] == owner, 0.0, -torch.inf)[None, None] if pack[1:] else None
+    takes_lengths = isinstance(encoder.layers[0].attention, CentredAttention)
+    mask = lengths if takes_lengths else mask_between(lengths, model.device)
     states = [encoder.layer_norm(projected + positions)[None]]
     for layer in encoder.layers:
         output = layer(states[-1], attention_mask=mask)
         states.append(output[0] if isinstance(output, tuple) else output)
     return torch.cat(states).split(lengths, dim=1)
+
+
+def can_pack(model: Any, check: SelfCheck) -> bool:
+    """Whether it is a wav2vec2-base, whose first block gives two packed utterances what it gives each alone."""
+    convolutions = getattr(model, "feature_extractor", None)
+    if not isinstance(convolutions, ChunkedConvolutions):
+        return False
+    if model.config.model_type != "wav2vec2" or model.config.do_stable_layer_norm:
+        return False
+    trial = [check.noise(convolutions.width + frames * convolutions.stride) for frames in (2, 5)]
+
+    def packed() -> torch.Tensor:
+        return torch.cat(list(_states_of_pack(model, trial)), dim=1)[-1:]
+
+    def alone() -> torch.Tensor:
+        projected = [model.feature_projection(convolutions(each[None]).mT)[0] for each in trial]
+        return torch.cat([model.encoder(each).last_hidden_state for each in projected], dim=1)
+
+    blocks = model.encoder.layers
+    model.encoder.layers = blocks[:1]
+    agrees = check.agrees("packing of utterances", packed, alone)
+    model.encoder.layers = blocks
+    return agrees
 
 
 def packed_states(model: Any, waveforms: Sequence[torch.Tensor], precision: str = "float32") -> Iterator[torch.Tensor]:

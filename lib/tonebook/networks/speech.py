@@ -15,6 +15,7 @@ from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, lo
 from tonebook.networks.devices import chosen_device, computing_in, precision_that_runs
 from tonebook.networks.inference import for_inference
 from tonebook.networks.packing import can_pack, frame_geometry, packed_states
+from tonebook.networks.self_check import SelfCheck
 from tonebook.networks.whisper import whisper_states
 
 _FILTERBANK_HOP, _FILTERBANK_WIDTH = 160, 400  # Samples. w2v-BERT's feature extractor fixes both.
@@ -74,6 +75,7 @@ class SpeechNetwork:
             encoder.layers = encoder.layers[:blocks]
         self._rate: int = self._extractor.sampling_rate if self._extractor else RATE
         self._model = for_inference(model, self.precision)
+        self._can_pack = can_pack(self._model, SelfCheck(self._device, self.precision))
 
     @property
     def shortest(self) -> float:
@@ -109,12 +111,12 @@ class SpeechNetwork:
             raise InputError(f"This Whisper hears {self._extractor.chunk_length} s at most. Use shorter recordings.")
         mel, frames = self._prepared(samples)[None], -(-len(samples) // self._stride)
         with computing_in(self.precision, self._device):
-            return torch.cat([layer[:, :frames] for layer in whisper_states(self._model, mel)])
+            return torch.cat(whisper_states(self._model, mel, frames))
 
     @torch.inference_mode()
     def hidden_states(self, utterances: Sequence[np.ndarray]) -> Iterator[torch.Tensor]:
         """[layer, frame, dimension] for each utterance's samples, without the frames of Whisper's padding."""
-        if can_pack(self._model):
+        if self._can_pack:
             yield from packed_states(self._model, [self._prepared(samples) for samples in utterances], self.precision)
         else:
             yield from map(self._states_alone, utterances)
