@@ -3,10 +3,12 @@
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from time import monotonic, sleep
 
 import numpy as np
 import parselmouth
+import pytest
 import soundfile
 from parselmouth.praat import call
 
@@ -100,6 +102,18 @@ def save_tiny_model(name, folder, seed=0, **changes):
     model.save_pretrained(folder)
     extractor.save_pretrained(folder)
     return folder
+
+
+@contextmanager
+def files_limited_to(size):
+    """Stands in for a full disk: a write past `size` bytes fails."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def command_line(*words, cwd=None):

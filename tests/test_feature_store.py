@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import tracemalloc
@@ -7,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from support import files_limited_to
+from tonebook import InputError
 from tonebook.cache import digest
 from tonebook.feature_store import stored
 
@@ -55,11 +58,25 @@ def test_a_new_recording_disturbs_only_its_shard(cache):
     assert 0 < len(calls) < 26
 
 
-def test_a_truncated_shard_is_computed_again(cache):
+@pytest.mark.parametrize("damage", [lambda whole: whole[:-8], lambda whole: whole[:-24] + bytes(16) + whole[-8:]])
+def test_a_shard_that_is_cut_short_or_has_zeros_inside_is_computed_again(damage, cache):
     store(jobs(), [])
-    shard = next(cache.rglob("*.npy"))
-    shard.write_bytes(shard.read_bytes()[:-8])
-    np.testing.assert_array_equal(store(jobs(), []), truth(np.arange(300)))
+    shard, calls = next(cache.rglob("*.npy")), []
+    shard.write_bytes(damage(shard.read_bytes()))
+    np.testing.assert_array_equal(store(jobs(), calls), truth(np.arange(300)))
+    assert 0 < len(calls) < 26
+
+
+def test_an_unwritable_cache_is_named(cache):
+    cache.touch()  # A file in its place stops even root.
+    with pytest.raises(InputError, match=f"cache at {re.escape(str(cache))}.*TONEBOOK_CACHE"):
+        store(jobs(), [])
+
+
+def test_a_full_cache_is_named_and_holds_no_scraps(cache):
+    with files_limited_to(200), pytest.raises(InputError, match=f"cache at {re.escape(str(cache))}"):
+        store(jobs(), [])
+    assert not [path for path in cache.rglob("*") if path.is_file()]
 
 
 def child(ending):

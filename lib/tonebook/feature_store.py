@@ -1,5 +1,6 @@
 """Features [unit, layer, dimension] kept on disk in shards, computed once and read a layer at a time."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -95,11 +96,17 @@ def in_shards(jobs: Sequence[JobType]) -> Iterator[list[JobType]]:
         yield shard
 
 
+def store_array(path: Path, values: np.ndarray) -> None:
+    """As a cache entry. Given a file, numpy would lose its last block in silence when the disk is full."""
+    np.save(stream := io.BytesIO(), values)
+    with cache_entry(path) as unfinished:
+        unfinished.write_bytes(stream.getbuffer())
+
+
 def _write(path: Path, shard: list[JobType], compute: Callable[[list[JobType]], Iterable[np.ndarray]]) -> int:
     if not is_intact(path):  # Another process may have got there first.
         values = np.concatenate(list(compute(shard)))
-        with cache_entry(path) as unfinished, unfinished.open("wb") as stream:
-            np.save(stream, np.ascontiguousarray(values.swapaxes(0, 1), dtype=np.float32))
+        store_array(path, np.ascontiguousarray(values.swapaxes(0, 1), dtype=np.float32))
     return len(shard)
 
 

@@ -1,12 +1,15 @@
 import hashlib
 import io
+import re
 import subprocess
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
+from support import files_limited_to
 from tonebook import InputError, load_corpus
 from tonebook.corpus import download, manifest, repositories
 from tonebook.corpus.manifest import Archive, Dataset, Repository
@@ -34,6 +37,12 @@ def tarball(name="corpus/a.bin", link=None):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
+        server.agents.append(self.headers["User-Agent"])
+        if server.refusals:
+            self.send_response(server.refusals.pop(0))
+            self.send_header("Retry-After", "7")
+            self.end_headers()
+            return
         start = int(self.headers["Range"][6:-1]) if server.resumes else 0
         server.starts.append(start)
         self.send_response(206 if server.resumes else 200)
@@ -46,9 +55,11 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server(cache):
+def server(cache, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.body, server.cuts, server.starts, server.resumes = tarball(), [], [], True
+    server.refusals, server.agents, server.pauses = [], [], []
+    monkeypatch.setattr("tonebook.corpus.archives.time", SimpleNamespace(sleep=server.pauses.append))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
     server.shutdown()
@@ -86,6 +97,32 @@ def test_a_server_that_cannot_resume_starts_over(server):
     assert unpacked(download.fetch(served(server))) == CONTENT
 
 
+def test_a_busy_server_is_tried_again_after_a_pause_and_under_our_name(server, capsys):
+    server.refusals = [429, 503]
+    assert unpacked(download.fetch(served(server))) == CONTENT
+    assert server.pauses == [7, 10] and "HTTP 429" in capsys.readouterr().err
+    assert all(agent.startswith("tonebook/") for agent in server.agents)
+
+
+@pytest.mark.parametrize(("status", "tries"), [(403, 1), (503, 4)])
+def test_a_refusal_shows_its_status(server, status, tries):
+    server.refusals = [status] * 9
+    with pytest.raises(InputError, match=f"toy.tgz.*HTTP {status}"):
+        download.fetch(served(server))
+    assert len(server.agents) == tries
+
+
+def test_a_full_or_unwritable_cache_is_named(server, cache):
+    cache.mkdir()
+    (cache / "downloads").touch()  # A file in the folder's place stops even root.
+    with pytest.raises(InputError, match=f"cache at {re.escape(str(cache))}"):
+        download.fetch(served(server))
+    (cache / "downloads").unlink()
+    with files_limited_to(100_000), pytest.raises(InputError, match=f"cache at {re.escape(str(cache))}"):
+        download.fetch(served(server))
+    assert unpacked(download.fetch(served(server))) == CONTENT and server.starts[-1] == 100_000
+
+
 def test_a_wrong_checksum_leaves_nothing(server, cache):
     with pytest.raises(InputError, match="md5 checksum"):
         download.fetch(served(server, checksum="md5:00"))
@@ -113,7 +150,7 @@ def repository(tmp_path, cache):
 
     for number, name in enumerate([*files, "unwanted.txt"]):
         (root / name).write_text(f"file {number}")
-    git("init")
+    git("init", "--object-format=sha1")
     git("config", "uploadpack.allowFilter", "true")
     git("config", "uploadpack.allowAnySHA1InWant", "true")
     git("add", ".")
@@ -129,6 +166,11 @@ def test_only_the_selected_files_of_the_pinned_commit_arrive(repository, tmp_pat
     assert sorted(path.read_text() for path in (tmp_path / "out").rglob("*.txt")) == ["file 0", "file 1", "file 2"]
     command = ["git", "--git-dir", tmp_path / "store", "cat-file", "--batch-all-objects", "--batch-check"]
     assert subprocess.run(command, capture_output=True, text=True).stdout.count("blob") == 3
+
+
+def test_a_git_that_defaults_to_sha256_fetches_too(repository, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    assert len(list(download.fetch(dataset(repository)).rglob("*.txt"))) == 3
 
 
 def test_a_cut_fetch_keeps_what_had_arrived(repository, monkeypatch):

@@ -1,6 +1,8 @@
+import errno
 import json
 import shutil
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,11 +14,17 @@ import tonebook
 from support import ARCHITECTURES, RATE, in_a_row, noise, save_tiny_model, voice, write_recording
 from tonebook import InputError, audio
 from tonebook.networks import speech as networks
+from tonebook.networks.architectures import speech_checkpoint
+from tonebook.networks.devices import precision_that_runs
+
+FIRST_CENTRES = {"whisper": 0, "wav2vec2-bert": 0.0175}
+HAS_BFLOAT16 = precision_that_runs("bfloat16", torch.device("cpu")) == "bfloat16"
+needs_bfloat16 = pytest.mark.skipif(not HAS_BFLOAT16, reason="needs a processor with bfloat16")
 
 
 @pytest.fixture
 def corpus(tmp_path):
-    for seed, seconds in enumerate([0.9, 2.0, 4.7]):
+    for seed, seconds in enumerate([0.9, 2.01, 4.7]):
         samples = voice([120, 260], seconds) + noise(seconds, seed) + 0.05
         write_recording(tmp_path / "speech" / f"take{seed}", {"syllables": in_a_row("ma1 ba2 da3", 0.1, 0.25)}, samples)
     return tonebook.load_corpus(tmp_path / "speech")
@@ -26,14 +34,17 @@ def stock_states(model, samples, *, raw=False):
     network = transformers.AutoModel.from_pretrained(model).eval()
     inputs = transformers.AutoFeatureExtractor.from_pretrained(model)(samples, sampling_rate=RATE, return_tensors="pt")
     with torch.no_grad():
+        if "attention_mask" in inputs and "input_features" in inputs:  # w2v-BERT, which may pad by a frame.
+            states = torch.cat(network(**inputs, output_hidden_states=True).hidden_states)
+            return states[:, inputs.attention_mask[0].bool()].numpy()
         if "input_features" in inputs:
             return torch.cat(network.encoder(inputs.input_features, output_hidden_states=True).hidden_states).numpy()
         values = torch.tensor(samples)[None] if raw else inputs.input_values
         return torch.cat(network(values, output_hidden_states=True).hidden_states).numpy()
 
 
-def worst_error_against_stock(corpus, model, first_centre):
-    states, errors = np.asarray(tonebook.encode(corpus, model)), []
+def worst_error_against_stock(corpus, model, first_centre, **options):
+    states, errors = np.asarray(tonebook.encode(corpus, model, **options)), []
     for name, units in corpus.syllables.groupby("recording"):
         stock = stock_states(model, audio.read(corpus.recordings.loc[name, "path"]))
         centres = first_centre + 0.02 * np.arange(stock.shape[1])
@@ -47,7 +58,48 @@ def worst_error_against_stock(corpus, model, first_centre):
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_features_equal_the_stock_models_on_each_utterance_alone(name, corpus, tiny_models):
-    assert worst_error_against_stock(corpus, tiny_models[name], 0 if name == "whisper" else 0.0125) < 1e-4
+    assert worst_error_against_stock(corpus, tiny_models[name], FIRST_CENTRES.get(name, 0.0125)) < 1e-4
+
+
+@needs_bfloat16
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_bfloat16_is_near_the_stock_models_float32(name, corpus, tiny_models):
+    error = worst_error_against_stock(corpus, tiny_models[name], FIRST_CENTRES.get(name, 0.0125), precision="bfloat16")
+    assert 1e-4 < error < 0.03
+
+
+@needs_bfloat16
+def test_bfloat16_survives_the_large_scores_of_a_real_last_block():
+    sample = tonebook.load_corpus("sample-english")
+    first = replace(sample, syllables=sample.syllables.head(8))
+    assert worst_error_against_stock(first, "facebook/wav2vec2-base-960h", 0.0125, precision="bfloat16") < 0.06
+
+
+def test_the_precision_that_ran_names_the_features(corpus, tiny_models, monkeypatch):
+    def encoded(precision, *, in_hardware):
+        monkeypatch.setattr("tonebook.networks.devices._has_bfloat16", lambda _: in_hardware)
+        return tonebook.encode(corpus, tiny_models["hubert"], precision=precision)
+
+    exact, lacking = encoded("float32", in_hardware=True), encoded("bfloat16", in_hardware=False)
+    assert lacking.origin["precision"] == "float32" and np.array_equal(exact, lacking)
+    if HAS_BFLOAT16:
+        rounded = encoded("bfloat16", in_hardware=True)
+        assert rounded.origin["precision"] == "bfloat16" and not np.array_equal(exact, rounded)
+    with pytest.raises(InputError, match="no precision 'bf16'"):
+        encoded("bf16", in_hardware=True)
+
+
+def test_unpadded_whisper_is_a_stock_one_with_just_enough_positions(tiny_models, tmp_path):
+    folder, samples = tiny_models["whisper"], noise(1.013)
+    corpus = tonebook.load_corpus(write_recording(tmp_path / "a", {"syllables": [(0.9, 1.013, "a1")]}, samples))
+    encoder = transformers.AutoModel.from_pretrained(folder).encoder
+    encoder.config.max_source_positions = 51
+    encoder.embed_positions = torch.nn.Embedding.from_pretrained(encoder.embed_positions.weight[:51])
+    extractor = transformers.AutoFeatureExtractor.from_pretrained(folder)
+    mel = extractor(samples, sampling_rate=RATE, max_length=51 * 320, return_tensors="pt").input_features
+    stock = torch.cat(encoder(mel, output_hidden_states=True).hidden_states)[:, 45:].mean(dim=1).detach()
+    np.testing.assert_allclose(tonebook.encode(corpus, folder, encoding="unpadded")[0], stock, atol=1e-5)
+    assert not np.allclose(tonebook.encode(corpus, folder)[0], stock, atol=1e-5)
 
 
 @pytest.mark.parametrize(("model", "centre"), [("facebook/wav2vec2-base-960h", 0.0125), ("openai/whisper-tiny", 0)])
@@ -147,6 +199,44 @@ def test_a_damaged_model_is_named(file, message, corpus, tiny_models, tmp_path):
     (folder / file).write_bytes(b"cut short")
     with pytest.raises(InputError, match=f"damaged.*{message}"):
         tonebook.encode(corpus, folder)
+
+
+@pytest.mark.parametrize("untrained", [False, True])
+@pytest.mark.parametrize("setting", [{"hidden_size": "wide"}, {"conv_stride": [5, 2]}])
+def test_a_config_that_transformers_rejects_is_named(setting, untrained, corpus, tiny_models, tmp_path):
+    folder = shutil.copytree(tiny_models["wav2vec2"], tmp_path / "odd")
+    (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | setting))
+    with pytest.raises(InputError, match=f"odd.*config.json.*{next(iter(setting))}"):
+        tonebook.encode(corpus, folder, untrained=untrained)
+
+
+def ctc_model(folder, **changes):
+    transformers.Wav2Vec2ForCTC(
+        transformers.AutoConfig.from_pretrained(save_tiny_model("wav2vec2", folder, **changes))
+    ).save_pretrained(folder)
+    return folder
+
+
+def test_a_ctc_head_is_refused_without_the_layers_before_it(corpus, tmp_path):
+    weights = ctc_model(tmp_path / "deep") / "model.safetensors"
+    save_file(load_file(weights) | {"project_q.bias": torch.ones(4)}, weights)  # Left over from pre-training.
+    networks.ctc_network(speech_checkpoint(weights.parent))
+    save_file(load_file(weights) | {"feature_transform.linear1.weight": torch.eye(32)}, weights)
+    with pytest.raises(InputError, match="deep.*feature_transform.linear1"):
+        networks.ctc_network(speech_checkpoint(weights.parent))
+    assert tonebook.encode(corpus, weights.parent).shape == (9, 3, 32)
+
+
+def test_logits_behind_an_adapter_span_the_recording(tmp_path):
+    network = networks.ctc_network(speech_checkpoint(ctc_model(tmp_path, add_adapter=True)))
+    frames = network.outputs(noise(2), hidden_states=False).logits.shape[1]
+    assert network.frame_times(frames)[-1] == pytest.approx(2, abs=0.16)
+
+
+def test_a_full_disk_is_not_blamed_on_the_models_name(corpus, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.snapshot_download", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
+    with pytest.raises(InputError, match="cache at .*No space left.*HF_HOME"):
+        tonebook.encode(corpus, "somebody/something")
 
 
 def test_an_unreachable_model_is_named(corpus, monkeypatch):

@@ -1,23 +1,29 @@
 """Download an archive, resuming where it was cut, then verify and unpack it."""
 
 import shutil
+import sys
 import tarfile
+import time
 from http import HTTPStatus
+from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 
 import requests
 
-from tonebook.cache import file_digest
+from tonebook.cache import file_digest, writing
 from tonebook.corpus.manifest import Archive
 from tonebook.errors import InputError
 from tonebook.progress import progress
 
-_FRUITLESS_TRIES = 3
+_PAUSES = (2, 10, 30)  # Seconds before each new try. They start over whenever a try adds to the file.
+_LONGEST_PAUSE = 120
+_REFUSED_FOR_NOW = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 def _transfer(url: str, partial: Path) -> None:
     have = partial.stat().st_size
     headers = {"Range": f"bytes={have}-", "Accept-Encoding": "identity"}
+    headers["User-Agent"] = f"tonebook/{version('tonebook')}"  # Zenodo has refused the default of requests.
     with requests.get(url, headers=headers, stream=True, timeout=60) as response:
         if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             return
@@ -32,24 +38,38 @@ def _transfer(url: str, partial: Path) -> None:
                 bar.update(stream.write(block))
 
 
+def _wait_or_give_up(url: str, error: requests.RequestException, failures: int) -> None:
+    fault, asked, is_final = type(error).__name__, "", False
+    if isinstance(error, requests.HTTPError) and (response := error.response) is not None:
+        fault, asked = f"HTTP {response.status_code} {response.reason}", response.headers.get("Retry-After", "")
+        is_final = (
+            response.status_code < HTTPStatus.INTERNAL_SERVER_ERROR and response.status_code not in _REFUSED_FOR_NOW
+        )
+    if is_final or failures >= len(_PAUSES):
+        raise InputError(
+            f"{url} could not be downloaded ({fault}). Run the command again to resume, "
+            "or set TONEBOOK_MIRROR to a folder that holds the file."
+        ) from error
+    seconds = min(max(_PAUSES[failures], int(asked) if asked.isdecimal() else 0), _LONGEST_PAUSE)
+    print(f"{PurePosixPath(url).name}: {fault}. Trying again in {seconds} s.", file=sys.stderr)
+    time.sleep(seconds)
+
+
 def download(archive: Archive, partial: Path) -> None:
     """Bring `partial` to the archive's full length, for as long as each try adds to it."""
-    partial.parent.mkdir(parents=True, exist_ok=True)
-    partial.touch()
-    failures = 0
-    while partial.stat().st_size != archive.size:
-        before = partial.stat().st_size
-        try:
-            _transfer(archive.url, partial)
-            if archive.size is None or not before < partial.stat().st_size < archive.size:
-                return
-        except requests.RequestException as error:
-            failures = 0 if partial.stat().st_size > before else failures + 1
-            if failures == _FRUITLESS_TRIES:
-                raise InputError(
-                    f"{archive.url} could not be downloaded ({type(error).__name__}). Run the command again "
-                    "to resume, or set TONEBOOK_MIRROR to a folder that holds the file."
-                ) from error
+    with writing(partial):
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch()
+        failures = 0
+        while (before := partial.stat().st_size) != archive.size:
+            try:
+                _transfer(archive.url, partial)
+                if archive.size is None or not before < partial.stat().st_size < archive.size:
+                    return
+            except requests.RequestException as error:
+                failures = 0 if partial.stat().st_size > before else failures
+                _wait_or_give_up(archive.url, error, failures)
+                failures += 1
 
 
 def fault_in(archive: Archive, path: Path) -> str | None:

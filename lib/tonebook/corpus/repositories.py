@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from tonebook.cache import atomic_folder
+from tonebook.cache import atomic_folder, cache_root
 from tonebook.corpus.manifest import Repository
 from tonebook.errors import InputError, listing
 from tonebook.progress import progress
@@ -21,8 +21,9 @@ def _git(repository: Repository, store: Path, *arguments: str) -> bytes:
         raise InputError(f"Downloading from {repository.git} needs git. Install it.") from error
     except subprocess.CalledProcessError as error:
         raise InputError(
-            f"{repository.git} could not be fetched ({error.stderr.decode(errors='replace').strip()}). "
-            "Run the command again to resume, or set TONEBOOK_MIRROR to a folder that holds the files."
+            f"{repository.git} could not be fetched into the cache at {cache_root()} "
+            f"({error.stderr.decode(errors='replace').strip()}). Run the command again to resume, "
+            "or set TONEBOOK_MIRROR to a folder that holds the files."
         ) from error
 
 
@@ -30,7 +31,7 @@ def download(repository: Repository, store: Path, folder: Path) -> None:
     """Write the selection under `folder`. `store` is a bare repository that keeps what has arrived."""
     if not store.is_dir():
         with atomic_folder(store, replace=False) as partial:
-            _git(repository, partial, "init", "--bare")
+            _git(repository, partial, "init", "--bare", "--object-format=sha1")
             _git(repository, partial, "remote", "add", "origin", repository.git)
             _git(repository, partial, "fetch", "--depth=1", "--filter=blob:none", "origin", repository.commit)
     entries = _git(repository, store, "ls-tree", "-r", "-z", repository.commit).split(b"\0")[:-1]

@@ -1,6 +1,9 @@
 """Find a model's files, on the hub or in a folder, and load them without running any of its code."""
 
+import errno
 import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +20,8 @@ from tonebook.progress import bars_closed_after
 # In order of preference. transformers reads .bin files as tensors only, never as arbitrary pickles.
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _SETTINGS = ("*.json", "vocab.txt")
-_USED_ONLY_IN_TRAINING = ("masked_spec_embed", "pooler.")
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS)
+_USED_ONLY_IN_TRAINING = ("masked_spec_embed", "pooler.", "quantizer.", "project_q.", "project_hid.")
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Checkpoint:
     def config(self) -> dict[str, Any]:
         try:
             return dict(json.loads((self.folder / "config.json").read_bytes()))
-        except (OSError, ValueError) as error:
+        except (OSError, TypeError, ValueError) as error:
             raise InputError(
                 f"Model {self.name!r} has no readable config.json. Give a folder written by save_pretrained."
             ) from error
@@ -59,6 +63,11 @@ def _download(name: str, revision: str | None) -> Path:
                     name, revision=revision, allow_patterns=[*_SETTINGS, weights], tqdm_class=bar
                 )
         except Exception as error:  # The hub's errors, and those of its HTTP library, share no base class.
+            if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
+                raise InputError(
+                    f"Cannot write model {name!r} to the cache at {huggingface_hub.constants.HF_HUB_CACHE} "
+                    f"({error.strerror}). Make room, or set HF_HOME to a folder that you can write to."
+                ) from error
             raise InputError(
                 f"Model {name!r}{f' at {revision!r}' if revision else ''} is not a folder here and could not "
                 f"be fetched from huggingface.co ({type(error).__name__}). Check its spelling and your "
@@ -88,17 +97,39 @@ def find_checkpoint(model: str | Path, revision: str | None = None) -> Checkpoin
     return checkpoint
 
 
+@contextmanager
+def reading_config(checkpoint: Checkpoint) -> Iterator[None]:
+    """Name the model whose settings transformers' strict checks reject."""
+    try:
+        yield
+    except StrictDataclassError as error:
+        raise InputError(
+            f"Model {checkpoint.name!r} has a config.json that transformers rejects: {' '.join(str(error).split())} "
+            "Mend that setting in a copy of the model's folder."
+        ) from error
+
+
+def _needed(keys: Iterable[str]) -> list[str]:
+    return sorted(key for key in keys if not any(unused in key for unused in _USED_ONLY_IN_TRAINING))
+
+
 def load_weights(checkpoint: Checkpoint, model_class: Any, *, part: str = "") -> Any:
-    """The model in float32 and evaluation mode. Any weight missing from `part` is an error."""
+    """The model in float32 and evaluation mode.
+
+    Any weight missing from `part` is an error, and so is any that a model with a CTC head has no place for.
+    """
     from transformers.utils import logging
 
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.disable_progress_bar()
     logging.set_verbosity_error()  # Its report of unused and missing weights is replaced by the check below.
     try:
-        model, report = model_class.from_pretrained(
-            checkpoint.folder, dtype="float32", output_loading_info=True, trust_remote_code=False
-        )
+        with reading_config(checkpoint):
+            model, report = model_class.from_pretrained(
+                checkpoint.folder, dtype="float32", output_loading_info=True, trust_remote_code=False
+            )
+    except InputError:
+        raise
     except (OSError, RuntimeError, ValueError, SafetensorError) as error:
         raise InputError(
             f"Model {checkpoint.name!r} cannot be loaded: {str(error).splitlines()[0]} "
@@ -108,15 +139,15 @@ def load_weights(checkpoint: Checkpoint, model_class: Any, *, part: str = "") ->
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
-    missing = sorted(
-        key
-        for key in report["missing_keys"]
-        if key.startswith(part) and not any(unused in key for unused in _USED_ONLY_IN_TRAINING)
-    )
-    if missing:
+    if missing := _needed(key for key in report["missing_keys"] if key.startswith(part)):
         raise InputError(
             f"Model {checkpoint.name!r} is missing {len(missing)} weights, which would be left random: "
             f"{listing(missing, limit=3)}. Use a complete checkpoint that matches its config.json."
+        )
+    if hasattr(model, "lm_head") and (extra := _needed(report["unexpected_keys"])):
+        raise InputError(
+            f"Model {checkpoint.name!r} has layers that transformers' {type(model).__name__} lacks, without which its "
+            f"CTC head would be wrong: {listing(extra, limit=3)}. It can be encoded, but use another model's head."
         )
     return model.eval()
 

@@ -1,6 +1,7 @@
 """Where networks run, and in what precision."""
 
 import os
+import re
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -8,18 +9,29 @@ import torch
 
 from tonebook.errors import InputError, suggestion
 
-DEVICES = ("cpu", "cuda", "mps")
+_DEVICES = ("cpu", "cuda", "mps")
 PRECISIONS = ("float32", "bfloat16")
 
 
-def chosen_device() -> torch.device:
-    """The one that `TONEBOOK_DEVICE` names. Without it, CUDA when present, and otherwise the processor."""
-    name = os.environ.get("TONEBOOK_DEVICE", "").strip().lower() or ("cuda" if torch.cuda.is_available() else "cpu")
-    if name not in DEVICES:
-        raise InputError(f"TONEBOOK_DEVICE is {name!r}. Set it to cpu, cuda or mps, or unset it.")
+def _is_usable(name: str) -> bool:
     if not getattr(torch, name).is_available():
+        return False
+    if name != "cuda":
+        return True
+    # torch counts a GPU that is too old for it, such as a V100, as available, and then fails at the first kernel.
+    built_for = [int(number) for number in re.findall(r"sm_(\d+)", " ".join(torch.cuda.get_arch_list()))]
+    major, minor = torch.cuda.get_device_capability()
+    return 10 * major + minor >= min(built_for, default=0)
+
+
+def chosen_device() -> torch.device:
+    """The one that `TONEBOOK_DEVICE` names. Without it, CUDA where it works, and otherwise the processor."""
+    name = os.environ.get("TONEBOOK_DEVICE", "").strip().lower() or ("cuda" if _is_usable("cuda") else "cpu")
+    if name not in _DEVICES:
+        raise InputError(f"TONEBOOK_DEVICE is {name!r}. Set it to cpu, cuda or mps, or unset it.")
+    if not _is_usable(name):
         raise InputError(
-            f"TONEBOOK_DEVICE is {name!r}, but torch {torch.__version__} finds no such device here. "
+            f"TONEBOOK_DEVICE is {name!r}, but torch {torch.__version__} finds no such device that it can use. "
             "Unset it, or install a torch that suits this GPU and its driver: see Installing, in the manual."
         )
     return torch.device(name)

@@ -11,7 +11,7 @@ import transformers
 from tonebook.audio import RATE
 from tonebook.errors import InputError
 from tonebook.networks.architectures import MODEL_CLASSES
-from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, load_weights
+from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, load_weights, reading_config
 from tonebook.networks.devices import chosen_device, computing_in, precision_that_runs
 from tonebook.networks.inference import for_inference
 from tonebook.networks.packing import can_pack, frame_geometry, packed_states
@@ -22,8 +22,8 @@ _FILTERBANK_HOP, _FILTERBANK_WIDTH = 160, 400  # Samples. w2v-BERT's feature ext
 
 
 def _untrained(checkpoint: Checkpoint, model_class: Any, seed: int) -> Any:
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with torch.random.fork_rng(devices=[]), reading_config(checkpoint):
+        torch.default_generator.manual_seed(seed)
         return model_class(model_class.config_class.from_pretrained(checkpoint.folder)).eval()
 
 
@@ -70,6 +70,8 @@ class SpeechNetwork:
             if not raw:
                 self._extractor = load_feature_extractor(checkpoint, transformers.Wav2Vec2FeatureExtractor)
             self._stride, self._width = frame_geometry(model.config)
+        if class_name.endswith("ForCTC") and getattr(model.config, "add_adapter", False):
+            self._stride *= model.config.adapter_stride**model.config.num_adapter_layers  # The logits' own.
         if blocks is not None:
             encoder = model if self._is_whisper else model.base_model.encoder
             encoder.layers = encoder.layers[:blocks]

@@ -16,7 +16,7 @@ from tonebook.ownership import check_folder, owned_file, owned_folder, remove_ou
 from tonebook.runner.claim import claim, release
 from tonebook.runner.outputs import check_results, unfinished_folder
 from tonebook.runner.parameters import merged, validate
-from tonebook.runner.provenance import environment
+from tonebook.runner.provenance import check_device, environment
 from tonebook.runner.results import PROVENANCE, Results, lay_out, new_run_folder, provenance_text, write_table
 from tonebook.runner.sources import Parameter, chapter_names, corpus_parameters, declared, parameters_in, tables_kept
 
@@ -182,5 +182,6 @@ def start(chapter: str, namespace: dict[str, Any]) -> Run:
     given = {name: namespace.get(name, defaults.get(name)) for name in [*sorted(injected - set(defaults)), *defaults]}
     namespace.update(merged(defaults, validate(chapter, given, parameters=parameters)))
     run = Run(chapter, parameters, namespace)
+    check_device()
     run._begin()
     return run
