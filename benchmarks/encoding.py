@@ -24,34 +24,43 @@ from tonebook import audio
 from tonebook.acoustics import pitch, windows
 from tonebook.corpus.utterances import utterances
 from tonebook.encoders.speech import frames_by_time, pool
+from tonebook.networks.devices import PRECISIONS, chosen_device, precision_that_runs
 
-MODEL = "facebook/wav2vec2-base-960h"
+MODEL, WHISPER = "facebook/wav2vec2-base-960h", "openai/whisper-tiny"
+TOLERANCES = {"float32": 1e-4, "bfloat16": 0.1}
 
 
-def stock(corpus: tonebook.Corpus) -> np.ndarray:
+def stock(corpus: tonebook.Corpus, model: str = MODEL, precision: str = "float32") -> np.ndarray:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    model = transformers.Wav2Vec2Model.from_pretrained(MODEL).to(device)
-    extractor, pooled = transformers.Wav2Vec2FeatureExtractor.from_pretrained(MODEL), []
+    if model == WHISPER:
+        network = transformers.WhisperModel.from_pretrained(model, dtype=precision).encoder
+        extractor, first_centre = transformers.WhisperFeatureExtractor.from_pretrained(model), 0.0
+    else:
+        network = transformers.Wav2Vec2Model.from_pretrained(model, dtype=precision)
+        extractor, first_centre = transformers.Wav2Vec2FeatureExtractor.from_pretrained(model), 0.0125
+    network.to(chosen_device())
+    pooled = []
     for utterance in utterances(corpus):
-        inputs = extractor(utterance.samples(), sampling_rate=audio.RATE, return_tensors="pt").to(device)
+        inputs = extractor(utterance.samples(), sampling_rate=audio.RATE, return_tensors="pt")
         with torch.inference_mode():
-            states = torch.cat(model(**inputs, output_hidden_states=True).hidden_states)
-        pooled.append(pool(states, frames_by_time(utterance.spans, 0.0125 + 0.02 * np.arange(states.shape[1]))))
+            states = network(**inputs.to(network.device).to(network.dtype), output_hidden_states=True).hidden_states
+        times = first_centre + 0.02 * np.arange(states[0].shape[1])
+        pooled.append(pool(torch.cat(states).float(), frames_by_time(utterance.spans, times)))
     return np.concatenate(pooled)
 
 
-def ours(corpus: tonebook.Corpus) -> np.ndarray:
-    return np.asarray(tonebook.encode(corpus, MODEL))
+def ours(corpus: tonebook.Corpus, model: str = MODEL, **settings: str) -> np.ndarray:
+    return np.asarray(tonebook.encode(corpus, model, **settings))
 
 
 def stock_to_tables(corpus: tonebook.Corpus) -> dict[str, np.ndarray]:
     return probe.with_scikit_learn(stock(corpus), probe.papers_tasks(corpus.syllables))
 
 
-def ours_to_tables(corpus: tonebook.Corpus) -> dict[str, np.ndarray]:
-    return probe.with_tonebook(tonebook.encode(corpus, MODEL), probe.papers_tasks(corpus.syllables))
+def ours_to_tables(corpus: tonebook.Corpus, precision: str) -> dict[str, np.ndarray]:
+    features = tonebook.encode(corpus, MODEL, precision=precision)
+    return probe.with_tonebook(features, probe.papers_tasks(corpus.syllables))
 
 
 def loop_over_files(corpus: tonebook.Corpus) -> np.ndarray:
@@ -74,25 +83,25 @@ def our_acoustics(corpus: tonebook.Corpus) -> np.ndarray:
     return np.hstack([windows.f0_windows(corpus)[:, 0], windows.mfcc_windows(corpus)[:, 0]])
 
 
-def _cold(work: Callable[[tonebook.Corpus], Any], corpus: tonebook.Corpus) -> Callable[[], Any]:
+def _cold(work: Callable[..., Any], corpus: tonebook.Corpus, **settings: str) -> Callable[[], Any]:
     def run() -> Any:
         with tempfile.TemporaryDirectory() as os.environ["TONEBOOK_CACHE"]:
-            return work(corpus)
+            return work(corpus, **settings)
 
     return run
 
 
-def _first(name: str, minutes: float) -> tonebook.Corpus:
+def _first(name: str, minutes: float, seconds: tuple[float, float] = (0, 30)) -> tonebook.Corpus:
     corpus = tonebook.load_corpus(name)
-    short = corpus.recordings[corpus.recordings["duration"] < 30]
-    chosen = short[short["duration"].cumsum() <= 60 * minutes]
+    fitting = corpus.recordings[corpus.recordings["duration"].between(*seconds)]
+    chosen = fitting[fitting["duration"].cumsum() <= 60 * minutes]
     units = corpus.syllables[corpus.syllables["recording"].isin(chosen.index)]
     return replace(corpus, recordings=chosen, syllables=units.reset_index(drop=True))
 
 
-def _matrix_peak() -> float:
+def _matrix_peak(precision: str) -> float:
     """Floating-point operations a second, by the faster of torch's two libraries."""
-    left, right = torch.randn(2048, 2048), torch.randn(2048, 2048)
+    left, right = torch.randn(2, 2048, 2048, dtype=getattr(torch, precision))
     times = []
     for operands in [(left, right), (left.to_mkldnn(), right.to_mkldnn())] * 8:
         start = time.perf_counter()
@@ -101,33 +110,46 @@ def _matrix_peak() -> float:
     return 2 * 2048**3 / min(times)
 
 
-def _race_encoding(title: str, corpus: tonebook.Corpus, rounds: int) -> None:
-    def within_tolerance(reference: np.ndarray, found: np.ndarray) -> bool:
-        norm = partial(np.linalg.norm, axis=(0, 2))
-        errors = [(norm(reference[u.rows] - found[u.rows]) / norm(reference[u.rows])).max() for u in utterances(corpus)]
-        print(f"  largest relative error in a layer of an utterance: {max(errors):.1e}")
-        return max(errors) < 1e-4
+def _precisions() -> list[str]:
+    return [each for each in PRECISIONS if precision_that_runs(each) == each]
 
-    rivals = {"stock transformers": partial(_cold, stock, corpus), "tonebook.encode": partial(_cold, ours, corpus)}
+
+def _race_encoding(title: str, corpus: tonebook.Corpus, rounds: int, model: str = MODEL) -> None:
+    rivals, tolerances = {}, {}
+    for name, work in {"stock": stock, "tonebook": ours}.items():
+        for precision in _precisions():
+            rivals[f"{name}, {precision}"] = partial(_cold, work, corpus, model=model, precision=precision)
+            tolerances[f"tonebook, {precision}"] = TOLERANCES[precision]
+    if model == WHISPER:  # Other features, so no tolerance: accuracy.py judges them.
+        for precision in _precisions():
+            settings = {"model": model, "precision": precision, "encoding": "unpadded"}
+            rivals[f"tonebook, {precision}, unpadded"] = partial(_cold, ours, corpus, **settings)
+
+    def within_tolerance(*answers: np.ndarray) -> bool:
+        norm, reference, rows = partial(np.linalg.norm, axis=(0, 2)), answers[0], [u.rows for u in utterances(corpus)]
+        errors = {
+            name: max((norm(reference[each] - found[each]) / norm(reference[each])).max() for each in rows)
+            for name, found in list(zip(rivals, answers, strict=True))[1:]
+        }
+        for name, error in errors.items():
+            print(f"  {name}: largest relative error in a layer of an utterance, {error:.1e}")
+        return all(errors[name] < most for name, most in tolerances.items())
+
     audio_seconds = corpus.recordings["duration"].sum()
-    seconds = race(
-        f"Encoding {len(corpus.recordings)} {title}, {audio_seconds:.0f} s",
-        rivals,
-        same=within_tolerance,
-        rounds=rounds,
-    )
-    if not torch.cuda.is_available():  # wav2vec2-base takes 13.9 GFLOP for a second of audio, besides attention.
-        print(
-            f"  {13.9e9 * audio_seconds / seconds / (peak := _matrix_peak()):.0%} of a peak of {peak / 1e9:.0f} GFLOP/s"
-        )
+    title = f"Encoding {len(corpus.recordings)} {title}, {audio_seconds:.0f} s, with {model}"
+    seconds = race(title, rivals, same=within_tolerance, rounds=rounds)
+    if model == MODEL and chosen_device().type == "cpu":
+        # wav2vec2-base takes 13.9 GFLOP for a second of audio, besides attention.
+        rate, peak = 13.9e9 * audio_seconds / seconds, _matrix_peak(_precisions()[-1])
+        print(f"  The last runs at {rate / peak:.0%} of a peak of {peak / 1e9:.0f} GFLOP/s")
 
 
-def sentences(rounds: int) -> None:
-    _race_encoding("sentences", _first("sample-english", 4), rounds)
+def sentences(rounds: int, minutes: float = 4) -> None:
+    _race_encoding("sentences", _first("sample-english", minutes), rounds)
 
 
-def syllables(rounds: int) -> None:
-    lists = _first("sample-mandarin", 4)
+def syllables(rounds: int, minutes: float = 4) -> None:
+    lists = _first("sample-mandarin", minutes)
     with tempfile.TemporaryDirectory() as folder:
         for utterance in utterances(lists):
             for row, span in zip(utterance.rows, utterance.spans, strict=True):
@@ -136,13 +158,20 @@ def syllables(rounds: int) -> None:
         _race_encoding("single syllables", tonebook.load_corpus(folder, language="cmn"), rounds)
 
 
-def audio_to_tables(rounds: int) -> None:
-    corpus = _first("common-voice-zh", 30)
-    rivals = {
-        "transformers, scikit-learn": partial(_cold, stock_to_tables, corpus),
-        "tonebook": partial(_cold, ours_to_tables, corpus),
-    }
-    race("30 minutes of speech to eleven tasks on 13 layers", rivals, same=probe.nearly_equal, rounds=rounds)
+def whisper(rounds: int, corpus_name: str, minutes: float = 8) -> None:
+    _race_encoding("sentences of 5 to 7 s", _first(corpus_name, minutes, (5, 7)), rounds, WHISPER)
+
+
+def audio_to_tables(rounds: int, corpus_name: str, minutes: float = 30) -> None:
+    corpus, rivals = _first(corpus_name, minutes), {}
+    rivals["transformers, scikit-learn"] = partial(_cold, stock_to_tables, corpus)
+    for precision in _precisions():
+        rivals[f"tonebook, {precision}"] = partial(_cold, ours_to_tables, corpus, precision=precision)
+
+    def same(reference: Any, exact: Any, *rounded: Any) -> bool:
+        return probe.nearly_equal(reference, exact) and all(probe.nearly_equal(exact, each, 0.95) for each in rounded)
+
+    race(f"{minutes} minutes of speech to eleven tasks on 13 layers", rivals, same=same, rounds=rounds)
 
 
 def acoustics(rounds: int) -> None:

@@ -63,11 +63,11 @@ def with_tonebook(features: Any, experiments: Mapping[str, Experiment]) -> dict[
     return {name: each.classes for name, each in probe_each(features, experiments).items()}
 
 
-def nearly_equal(first: Mapping[str, np.ndarray], second: Mapping[str, np.ndarray]) -> bool:
+def nearly_equal(first: Mapping[str, np.ndarray], second: Mapping[str, np.ndarray], least: float = 0.995) -> bool:
     """scikit-learn works in float32, which moves a rare token across the boundary."""
     share = np.concatenate([(first[name] == second[name]).ravel() for name in first]).mean()
     print(f"  {share:.3%} of the predictions are the same")
-    return bool(share > 0.995)
+    return bool(share > least)
 
 
 def _stored_features(layers: int) -> tuple[pd.DataFrame, Features]:

@@ -14,6 +14,8 @@ import probe
 import torch
 import wide
 
+from tonebook.networks.devices import chosen_device
+
 
 def book() -> None:
     with tempfile.TemporaryDirectory() as folder:
@@ -32,7 +34,8 @@ if __name__ == "__main__":
         "analysis": lambda: probe.whole_analysis(options.long_rounds, options.layers),
         "sentences": lambda: encoding.sentences(options.rounds),
         "syllables": lambda: encoding.syllables(options.rounds),
-        "tables": lambda: encoding.audio_to_tables(options.long_rounds),
+        "whisper": lambda: encoding.whisper(options.rounds, options.corpus),
+        "tables": lambda: encoding.audio_to_tables(options.long_rounds, options.corpus),
         "miniature": lambda: gan.updates(options.rounds, "miniature"),
         "full-gan": lambda: gan.updates(options.long_rounds, "paper's size"),
         "acoustics": lambda: encoding.acoustics(options.rounds),
@@ -45,10 +48,11 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--long-rounds", type=int, default=1, help="for the rows that take minutes")
     parser.add_argument("--layers", type=int, default=1, help="on which scikit-learn is raced in `analysis`")
+    parser.add_argument("--corpus", default="common-voice-zh", help="Mandarin sentences, for `whisper` and `tables`")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(rows):
         parser.error(f"there is no row {unknown.pop()}")
-    gpu = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU"
+    gpu = torch.cuda.get_device_name() if chosen_device().type == "cuda" else "no CUDA"
     print(f"{os.cpu_count()} cores, {platform.machine()}, {gpu}", flush=True)
     for name in options.rows or rows:
         rows[name]()

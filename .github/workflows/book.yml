@@ -30,27 +30,55 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: |
             ~/.cache/huggingface
             ~/.cache/tonebook/data
           key: inputs-${{ hashFiles('data_manifest.yaml', 'notebooks/*.py') }}
           restore-keys: inputs-
+      - name: Install the tests' references
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq --no-install-recommends weka default-jre-headless r-base-core r-cran-mgcv fonts-noto-cjk
       - run: make lint
       - run: make test
       - run: make book
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           name: quick
           path: _build/html
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+          cache: pip
+      - uses: actions/cache@v6
+        with:
+          path: ~/.cache/huggingface
+          key: models-${{ runner.os }}-${{ hashFiles('notebooks/*.py') }}
+          restore-keys: models-${{ runner.os }}-
+      - run: python -m pip install --requirement requirements.txt
+      - run: python -m pip install --no-deps --editable .
+      - run: python -m pytest -q
 
   gpu:
     needs: quick
@@ -61,16 +89,17 @@ jobs:
     env:
       PROFILE: ${{ inputs.profile || 'open' }}
       CHAPTERS: ${{ inputs.chapters }}
+      TONEBOOK_DEVICE: cuda # So that a runner without a GPU fails.
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       # A runner of your own keeps its home folder, and with it the data and models.
       - if: runner.environment == 'github-hosted'
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: |
             ~/.cache/huggingface
@@ -78,13 +107,13 @@ jobs:
           key: gpu-${{ env.PROFILE }}-${{ hashFiles('data_manifest.yaml', 'notebooks/*') }}
           restore-keys: gpu-${{ env.PROFILE }}-
       - run: make setup
-      - name: Require a GPU
-        run: .venv/bin/python -c "import sys, torch; sys.exit(0 if torch.cuda.is_available() else 'No GPU was found.')"
+      - name: Compare the GPU's features with the processor's
+        run: .venv/bin/pytest -q tests/encoders/test_gpu.py
       - name: Execute the notebooks
         run: |
           read -ra chapters <<< "$CHAPTERS"
           .venv/bin/tonebook build --profile "$PROFILE" -- "${chapters[@]}"
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           name: gpu
           path: _build/html
@@ -103,6 +132,6 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
         with:
           artifact_name: ${{ needs.gpu.result == 'success' && 'gpu' || 'quick' }}

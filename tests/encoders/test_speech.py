@@ -227,6 +227,18 @@ def test_a_ctc_head_is_refused_without_the_layers_before_it(corpus, tmp_path):
     assert tonebook.encode(corpus, weights.parent).shape == (9, 3, 32)
 
 
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("bfloat16", 0.02)])
+@pytest.mark.parametrize("changes", [{}, {"add_adapter": True}, {"feat_extract_norm": "layer"}])
+def test_logits_are_the_stock_models_on_each_utterance_alone(changes, precision, tolerance, tmp_path):
+    folder, sounds = ctc_model(tmp_path, **changes), [noise(0.4), noise(1, seed=1)]
+    stock, extractor = transformers.Wav2Vec2ForCTC.from_pretrained(folder), transformers.Wav2Vec2FeatureExtractor()
+    for samples, found in zip(
+        sounds, networks.ctc_network(speech_checkpoint(folder), precision).logits(sounds), strict=True
+    ):
+        expected = stock(**extractor(samples, sampling_rate=RATE, return_tensors="pt")).logits[0].detach()
+        assert found.dtype == torch.float32 and (found - expected).norm() < tolerance * expected.norm()
+
+
 def test_logits_behind_an_adapter_span_the_recording(tmp_path):
     network = networks.ctc_network(speech_checkpoint(ctc_model(tmp_path, add_adapter=True)))
     frames = network.outputs(noise(2), hidden_states=False).logits.shape[1]

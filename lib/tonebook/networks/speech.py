@@ -77,7 +77,7 @@ class SpeechNetwork:
             encoder.layers = encoder.layers[:blocks]
         self._rate: int = self._extractor.sampling_rate if self._extractor else RATE
         self._model = for_inference(model, self.precision)
-        self._can_pack = can_pack(self._model, SelfCheck(self._device, self.precision))
+        self._can_pack = can_pack(self._model.base_model, SelfCheck(self._device, self.precision))
 
     @property
     def shortest(self) -> float:
@@ -119,9 +119,20 @@ class SpeechNetwork:
     def hidden_states(self, utterances: Sequence[np.ndarray]) -> Iterator[torch.Tensor]:
         """[layer, frame, dimension] for each utterance's samples, without the frames of Whisper's padding."""
         if self._can_pack:
-            yield from packed_states(self._model, [self._prepared(samples) for samples in utterances], self.precision)
+            yield from packed_states(self._model.base_model, list(map(self._prepared, utterances)), self.precision)
         else:
             yield from map(self._states_alone, utterances)
+
+    @torch.inference_mode()
+    def logits(self, utterances: Sequence[np.ndarray]) -> Iterator[torch.Tensor]:
+        """[frame, token] for each utterance's samples, from a `ctc_network`."""
+        if not self._can_pack or self._model.config.add_adapter:
+            yield from (self.outputs(samples, hidden_states=False).logits[0] for samples in utterances)
+            return
+        for states in self.hidden_states(utterances):
+            with computing_in(self.precision, self._device):
+                logits = self._model.lm_head(states[-1])
+            yield logits.float()
 
 
 def ctc_network(checkpoint: Checkpoint, precision: str = "float32") -> SpeechNetwork:
