@@ -21,10 +21,10 @@
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# They do keep it. On read Mandarin sentences from Common Voice, a stand-in for the paper's corpus, the middle
+# They keep it. On read Mandarin sentences from Common Voice, a stand-in for the paper's corpus, the middle
 # layers of two English models hold far more tone than a *linear* classifier can read from the F0 contour. That
 # is no proof that they know more than pitch tells: a more flexible classifier gets more out of F0, as this
-# chapter shows below. Nor does every layer beat the contour, or every last layer lose as much.
+# chapter shows below. Not every layer beats the contour, and how much the last layer loses depends on the model.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
@@ -85,16 +85,16 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 import tonebook
 from tonebook.chapters.tone_encoding import comparisons, lineup, report
+from tonebook.chapters.tone_encoding.text_baseline import text_baseline
+from tonebook.encoders.text import has_hanzi
+from tonebook.probing.baselines import segment_guesses
 
 run = tonebook.start("tone_encoding", globals())
 
 # %% tags=["remove-input"]
 from tonebook.chapters import confounds, corpora
-from tonebook.chapters.tone_encoding.text_baseline import text_baseline
 from tonebook.corpus import overview
-from tonebook.encoders.text import has_hanzi
 from tonebook.networks.architectures import speech_checkpoint
-from tonebook.probing.baselines import segment_guesses
 
 # A missing model should stop the run before any long work.
 checkpoints = [speech_checkpoint(model) for model in models]
@@ -120,6 +120,10 @@ design = {
 }
 splits = tonebook.group_splits(speech.syllables, protocol=protocol, **design)
 
+# %% [markdown]
+# Here is what pitch alone shows: the mean F0 contour of each label, relative to each speaker's own voice.
+
+# %%
 labels = splits.task.units[target]
 tokens = tonebook.normalise(tonebook.measure_contours(speech))
 contours = tonebook.mean_contours(tokens.assign(**{target: labels}), by=target)

@@ -43,7 +43,7 @@ def layers(table: pd.DataFrame, *, hue: str = "features", col: str | None = None
     axes[0].set_ylabel("Accuracy on held-out data")
     in_percent(axes[0].yaxis)
     if names.any():
-        ax.legend() if ax else shared_legend(figure, columns=3)
+        ax.legend() if ax else shared_legend(figure, columns=3, first=[short_name(name) for name in styles])
     return figure
 
 

@@ -115,11 +115,12 @@ def line_with_band(axis: Any, table: pd.DataFrame, *, x: str, y: str, **look: An
     axis.fill_between(along, table["ci_low"], table["ci_high"], color=look["color"], alpha=0.15, lw=0)
 
 
-def shared_legend(figure: Figure, *, columns: int = 4) -> None:
-    """One entry for each label of any panel, under the figure."""
+def shared_legend(figure: Figure, *, columns: int = 4, first: Sequence[str] = ()) -> None:
+    """One entry for each label of any panel, under the figure. `first` are labels to lead with."""
     entries = {
         label: handle for axis in figure.axes for handle, label in zip(*axis.get_legend_handles_labels(), strict=True)
     }
+    entries = {label: entries[label] for label in first if label in entries} | entries
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
 
 

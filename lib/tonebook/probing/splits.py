@@ -83,9 +83,9 @@ def nested_splits(task: Task, *, repeats: int, seed: int) -> list[Repeat]:
     for _ in range(repeats):
         folds, splits = np.array([(random.permutation(codes.max() + 1) % FOLDS)[codes] for codes in columns]), []
         for train, test, _ in _turns_apart(np.arange(len(task.units)), folds, following):
-            # With two speakers, training has one, and inner folds cannot hold any out.
+            # With two speakers, training has one, and inner folds cannot hold out any, or their recordings.
             varied = folds[[not _is_one(column[train]) for column in folds]]
-            if inner := _turns_apart(train, varied, following):
+            if inner := _turns_apart(train, varied, following if len(varied) == len(folds) else []):
                 splits.append(Split(train, test, inner))
         if not splits:
             raise InputError(
