@@ -6,6 +6,7 @@ from sklearn.model_selection import GroupKFold, ShuffleSplit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tonebook import RidgeProbe
+from tonebook.probing.cholesky import solve_ridge
 
 ALPHAS = np.logspace(-2, 4, 7)
 
@@ -42,6 +43,10 @@ def test_groups_reach_the_splitter():
     (X, y, unseen), groups = data(300, 20, 3), np.arange(300) % 17
     reference = RidgeClassifierCV(ALPHAS, cv=list(GroupKFold(4).split(X, y, groups))).fit(X, y)
     assert_same(RidgeProbe(ALPHAS, cv=GroupKFold(4)).fit(X, y, groups), reference, unseen)
+
+
+def test_a_singular_system_gets_the_shortest_solution():
+    np.testing.assert_allclose(solve_ridge(np.diag([2.0, 0.0]), np.array([[4.0], [0.0]]), 0), [[2], [0]])
 
 
 @parametrize_with_checks([RidgeProbe()])

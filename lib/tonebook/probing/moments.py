@@ -6,10 +6,10 @@ from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
 
 from tonebook.errors import InputError
 from tonebook.probing.cells import Plan, chunks
+from tonebook.probing.cholesky import solve_ridge
 
 _CHUNK_ROWS = 2048
 _MOST_CELL_BYTES = 1e9
@@ -30,16 +30,6 @@ class LinearModels(NamedTuple):
         weights = self.weights.reshape(len(self.weights), -1)
         scores = (features[chunk].astype(float) @ weights for chunk in chunks(rows, _CHUNK_ROWS // 8))
         return np.concatenate([(s.reshape(-1, *self.intercepts.shape) + self.intercepts).argmax(2) for s in scores])
-
-
-def _solve(gram: np.ndarray, products: np.ndarray, alpha: float) -> np.ndarray:
-    penalised = gram.copy()
-    penalised.flat[:: len(gram) + 1] += alpha
-    try:
-        factor = linalg.cho_factor(penalised.T, lower=True, overwrite_a=True, check_finite=False)
-        return linalg.cho_solve(factor, products, check_finite=False)
-    except linalg.LinAlgError:  # The penalty is lost in rounding, beside huge collinear features.
-        return linalg.lstsq(gram + alpha * np.eye(len(gram)), products)[0]
 
 
 class Moments:
@@ -88,6 +78,6 @@ class Moments:
             varies = variance > 1e-12 * products.diagonal()[:features] / count
             scale[varies, 0] = variance[varies] ** -0.5
             gram, with_targets = gram * scale * scale.T, with_targets * scale
-        weights = np.stack([scale * _solve(gram, with_targets, alpha) for alpha in alphas], axis=1)
+        weights = np.stack([scale * solve_ridge(gram, with_targets, alpha) for alpha in alphas], axis=1)
         intercepts = means[features:-1] - np.tensordot(means[:features] + self._shift, weights, 1)
         return LinearModels(weights, intercepts)
