@@ -138,7 +138,7 @@ def test_training_resumes_to_the_same_generator(name, tmp_path, monkeypatch):
         patch.setattr(loop, "_SAVE_SECONDS", -1)
         patch.setattr(Contest, "update", lambda self, step: update(self, step) if step.number < 3 else 1 / 0)
         train_ciwgan(speech, recipe, folder=tmp_path / "broken")
-    assert any(key.startswith("optimiser") for key in load_file(tmp_path / "broken" / loop.STATE_FILE))
+    assert any(key.startswith("optimiser") for key in load_file(tmp_path / "broken" / "state.safetensors"))
     resumed = train_ciwgan(speech, recipe, folder=tmp_path / "broken")
     torch.testing.assert_close(resumed.generators, whole.generators, atol=0, rtol=0)
     library.write_generators(tmp_path / "kept.safetensors", whole.generators, recipe, identity="x")

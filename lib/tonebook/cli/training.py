@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from tonebook.cli.options import split_pairs
-from tonebook.errors import InputError
 
 Out = Annotated[Path, typer.Option(help="A new folder, or that of a run to resume.")]
 Seed = Annotated[int, typer.Option(min=0)]
@@ -17,11 +16,19 @@ def _settings(pairs: dict[str, str]) -> dict[str, Any]:
     return {name: value.strip("[] ").split(",") if value.startswith("[") else value for name, value in pairs.items()}
 
 
-def _check_folder(out: Path) -> None:
-    from tonebook.training.loop import STATE_FILE
+def _still_to_write(out: Path, steps: int, *names: str) -> list[str]:
+    """Results are written once, when training ends, and never replaced. Whatever is in their way is refused now."""
+    from tonebook.ownership import check_files, check_folder
+    from tonebook.training.state import saved_state
 
-    if not (out / STATE_FILE).exists() and any(not path.name.startswith(".") for path in out.glob("*")):
-        raise InputError(f"{out} is not empty, and holds no {STATE_FILE} to resume from. Choose another --out.")
+    state = saved_state(out)
+    if not (state and len(state.log) == steps):
+        check_files(*(out / name for name in names))
+        return list(names)
+    check_folder(out / "model")
+    if there := [name for name in names if (out / name).exists()]:
+        print(f"Already in {out}, and left alone: {', '.join(there)}.")
+    return [name for name in names if name not in there]
 
 
 def pretrain(
@@ -33,16 +40,17 @@ def pretrain(
 
     (corpus,), pairs = split_pairs(words, "CORPUS")
     recipe = pretraining.Pretraining.of(_settings(pairs))
-    _check_folder(out)
+    wanted = _still_to_write(out, recipe.steps, "log.csv")
     with loop.accelerator().main_process_first():
         speech, skipped = reading.load_clips(corpus)
-    trained = pretraining.pretrain(speech, recipe, seed=seed, folder=out)
+    trained = pretraining.pretrain(speech, seed=seed, out=out, **recipe.model_dump())
     if loop.accelerator().is_main_process:
-        write_table(out / "log.csv", trained.log)
+        if wanted:
+            write_table(out / "log.csv", trained.log)
         last = trained.log.tail(20).mean()
         print(f"Trained on {len(speech)} recordings; {len(skipped)} left out.")
         print(f"Contrastive accuracy {last['contrastive_accuracy']:.1%}, codebook use {last['codebook_use']:.1%}.")
-        print("Checkpoints:", *trained.checkpoints.values(), sep="\n  ")
+        print("Checkpoints:", *filter(Path.exists, trained.checkpoints.values()), sep="\n  ")
 
 
 def fine_tune(
@@ -53,27 +61,26 @@ def fine_tune(
     seed: Seed = 0,
 ) -> None:
     """Fine-tune a wav2vec2 with CTC into OUT/model, and report its errors on a tenth that is held out."""
-    import pandas as pd
-
-    from tonebook.networks.architectures import speech_checkpoint
     from tonebook.runner.results import write_table
-    from tonebook.training import clips, fine_tuning, heard, loop, reading, tuned
+    from tonebook.training import clips, fine_tuning, heard, loop, reading
 
     (model, corpus), pairs = split_pairs(words, "MODEL", "CORPUS")
     recipe = fine_tuning.FineTuning.of(_settings(pairs))
-    _check_folder(out)
+    wanted = _still_to_write(out, recipe.steps, "log.csv", "errors.csv", "model")
     with loop.accelerator().main_process_first():
-        fine_tuning.check_tunable(checkpoint := speech_checkpoint(model))
+        parent = fine_tuning.tunable(model)
         speech, skipped = reading.load_clips(corpus, language=language, transcribed=True)
-    held_out = set(clips.limited(speech, _HELD_OUT_SHARE * sum(clip.seconds for clip in speech), seed=seed))
-    trained_on = [clip for clip in speech if clip not in held_out]
-    result = fine_tuning.fine_tune(checkpoint, trained_on, recipe, tones=tones, seed=seed, folder=out)
+    held_out, trained_on = clips.draw(speech, _HELD_OUT_SHARE * clips.duration(speech), seed=seed)
+    tuned = fine_tuning.fine_tune(trained_on, model, tones=tones, seed=seed, out=out, **recipe.model_dump())
     if loop.accelerator().is_main_process:
-        rates = pd.Series(tuned.error_rates(result, [clip for clip in speech if clip in held_out])).dropna()
-        write_table(out / "log.csv", result.log)
-        write_table(out / "errors.csv", rates.to_frame().T)
-        print(f"Trained on {len(result.clips)} utterances; {len(skipped) + result.too_fast} left out.")
-        print(*(f"Held-out {name.replace('_', ' ')}: {rate:.1%}" for name, rate in rates.items()), sep="\n")
-        if heard.has_heard(checkpoint, corpus, list(held_out)):
+        rates = tuned.error_rates(held_out).dropna(axis=1)
+        for name, table in {"log.csv": tuned.log, "errors.csv": rates}.items():
+            if name in wanted:
+                write_table(out / name, table)
+        if "model" in wanted:
+            tuned.save(out / "model")
+        print(f"Trained on {len(tuned.clips)} utterances; {len(skipped) + tuned.too_fast} left out.")
+        print(*(f"Held-out {name.replace('_', ' ')}: {rates[name].item():.1%}" for name in rates), sep="\n")
+        if heard.has_heard(parent, corpus, held_out):
             print(f"Those utterances were held out of this run only: {model} had been trained on them before.")
-        print(f"The model is at {tuned.export(result, out / 'model')}")
+        print(f"The model is at {out / 'model'}")

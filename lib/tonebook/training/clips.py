@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from tonebook.cache import cache_entry, cache_root, digest, is_intact
+from tonebook.cache import cache_root, digest, is_intact
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
-from tonebook.feature_store import in_shards
+from tonebook.feature_store import in_shards, store_array
 from tonebook.progress import progress
 
 Said = tuple[tuple[str, str | None], ...]  # Each syllable and its tone. In a language without tone, each word.
@@ -57,12 +57,20 @@ def _said(units: pd.DataFrame) -> Said:
     )
 
 
-def excised(corpus: Corpus, kept: np.ndarray, *, trim: bool = True) -> list[Clip]:
-    """A clip for each utterance, of the units marked in `kept`. The others' audio is cut out.
+def cut_clips(corpus: Corpus, keep: np.ndarray, *, trim: bool = True) -> list[Clip]:
+    """Speech to train on, with the audio of some syllables cut out so that they can be tested on.
 
-    `trim` takes the silence off the ends of an utterance that is kept whole.
+    :param corpus: from `load_corpus`.
+    :param keep: true for each row of `corpus.syllables` that a model may hear.
+    :param trim: also take the silence off the ends of an utterance that is kept whole.
+    :returns: a clip for each utterance, with its `seconds`, its `samples()`, and the syllables and tones `said`.
+
+    >>> corpus = tonebook.load_corpus("sample-mandarin")
+    >>> clips = tonebook.cut_clips(corpus, corpus.syllables["label"] == "ma3")
+    >>> clips[0].said
+    (('ma', '3'),)
     """
-    clips = []
+    clips, kept = [], np.asarray(keep, bool)
     for utterance in utterances(corpus):
         starts, ends = (utterance.spans + utterance.start).T
         # Context stops at a neighbour's edge, so none of a unit that is left out comes with it.
@@ -81,20 +89,19 @@ def excised(corpus: Corpus, kept: np.ndarray, *, trim: bool = True) -> list[Clip
     return clips
 
 
-def limited(clips: Sequence[Clip], seconds: float, *, seed: int) -> list[Clip]:
-    """Random clips, until there are `seconds` of them."""
+def duration(clips: Sequence[Clip]) -> float:
+    return sum(clip.seconds for clip in clips)
+
+
+def draw(clips: Sequence[Clip], seconds: float, *, seed: int) -> tuple[list[Clip], list[Clip]]:
+    """Random clips until there are `seconds` of them, and the rest."""
     order = np.random.default_rng(seed).permutation(len(clips))
     count = np.searchsorted(np.cumsum([clips[each].seconds for each in order]), seconds - 1e-6) + 1
-    return [clips[each] for each in np.sort(order[:count])]
+    return [clips[each] for each in np.sort(order[:count])], [clips[each] for each in np.sort(order[count:])]
 
 
 def array_path(clip: Clip, recipe: str) -> Path:
     return cache_root() / "features" / recipe[:32] / f"{clip.key[:32]}.npy"
-
-
-def keep_array(path: Path, values: np.ndarray) -> None:
-    with cache_entry(path) as partial, partial.open("wb") as stream:
-        np.save(stream, values)
 
 
 def kept_arrays(
@@ -106,6 +113,6 @@ def kept_arrays(
     with progress(description=name, total=len(missing), unit=" clips") as bar:
         for shard in in_shards(missing):  # type: ignore[type-var]
             for clip, values in zip(shard, compute(shard), strict=True):
-                keep_array(paths[clip.key], values)
+                store_array(paths[clip.key], values)
                 bar.update()
     return [paths[clip.key] for clip in clips]

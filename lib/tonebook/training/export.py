@@ -6,7 +6,7 @@ from typing import Any
 from tonebook.training.state import write_tensors
 
 
-def save_model(model: Any, folder: Path, *, extractor: Any = None) -> None:
+def save_model(model: Any, folder: Path, extractor: Any = None) -> None:
     """With no `extractor`, its audio is normalised to zero mean and unit variance."""
     from transformers import Wav2Vec2FeatureExtractor
 

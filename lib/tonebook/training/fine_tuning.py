@@ -1,28 +1,28 @@
 """Fine-tune a wav2vec2 to spell what it hears, with the CTC loss."""
 
-import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
-from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from tonebook.cache import cache_root, code_digest, digest
 from tonebook.errors import InputError
-from tonebook.networks.architectures import NETWORK_LIBRARIES
-from tonebook.networks.checkpoints import Checkpoint, load_weights
-from tonebook.training.clips import Clip, Said
+from tonebook.networks.architectures import NETWORK_LIBRARIES, speech_checkpoint
+from tonebook.networks.checkpoints import Checkpoint
+from tonebook.networks.devices import precision_that_runs
+from tonebook.training.clips import Clip
 from tonebook.training.frozen import FROZEN_SOURCES, frozen_output
 from tonebook.training.loop import Measures, Step, accelerator, reseed, train, warm_then_decay
 from tonebook.training.settings import Count, Positive, Recipe, Share
-from tonebook.training.state import Learner
+from tonebook.training.state import Learner, saved_state
+from tonebook.training.top import BLANK, new_top, spell
+from tonebook.training.tuned import FineTuned
 
-BLANK, BOUNDARY = "<pad>", "|"
+_SOURCES = ("training/fine_tuning.py", "training/top.py", "training/loop.py", *FROZEN_SOURCES)
 
 
 class FineTuning(Recipe):
@@ -35,109 +35,59 @@ class FineTuning(Recipe):
     warmup: Share = 0.1
     dropout: Share = 0.0
 
-    def frozen_layers(self, checkpoint: Checkpoint) -> int:
-        return max(int(checkpoint.config["num_hidden_layers"]) - self.trained_layers, 0)
-
-
-def spell(said: Said, *, tones: bool) -> list[str]:
-    """Letters, and a mark after each syllable: its tone, or a plain boundary. Both targets are equally long."""
-    return [symbol for spelt, tone in said for symbol in (*spelt, f"<{tone}>" if tones and tone else BOUNDARY)]
-
-
-class Top(nn.Module):
-    """The model's own upper blocks, and a new output layer."""
-
-    def __init__(self, model: Any, frozen: int, symbols: int, dropout: float) -> None:
-        super().__init__()
-        self.blocks = model.encoder.layers[frozen:]
-        self.norm = model.encoder.layer_norm if model.config.do_stable_layer_norm else nn.Identity()
-        self.head = nn.Linear(model.config.hidden_size, symbols)
-        for module in self.blocks.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = dropout
-            elif isinstance(getattr(module, "dropout", None), float):
-                module.dropout = dropout  # Attention keeps its own as a number.
-
-    def states(self, hidden: torch.Tensor, lengths: torch.Tensor | None = None) -> list[torch.Tensor]:
-        """Each block's output, for [clip, frame, dimension] padded beyond `lengths`."""
-        mask = (
-            None
-            if lengths is None
-            else (torch.arange(hidden.shape[1]) < lengths[:, None])[:, None, None].to(hidden.device)
-        )
-        outputs = []
-        for block in self.blocks:
-            output = block(hidden, attention_mask=mask)
-            outputs.append(hidden := output[0] if isinstance(output, tuple) else output)
-        return [*outputs[:-1], self.norm(hidden)]
-
-    def forward(self, hidden: torch.Tensor, lengths: torch.Tensor | None = None) -> torch.Tensor:
-        return self.head(self.states(hidden, lengths)[-1]).float().log_softmax(2)
-
-
-class FineTuned(NamedTuple):
-    parent: Checkpoint
-    top: Top
-    frozen: int  # Layers 0 to this one are the parent's.
-    symbols: list[str]
-    tones: bool
-    clips: list[Clip]  # Those trained on.
-    too_fast: int  # Clips left out, for having more symbols than frames.
-    log: pd.DataFrame  # step, loss.
-
 
 def _frames_needed(symbols: Sequence[str]) -> int:
     """CTC puts a blank between two equal symbols."""
     return 2 * len(symbols) - sum(1 for _ in groupby(symbols))
 
 
-def _new_top(checkpoint: Checkpoint, frozen: int, symbols: list[str], dropout: float) -> Top:
-    """Where the model could spell already, each symbol starts from its nearest old one."""
-    from transformers import Wav2Vec2CTCTokenizer, Wav2Vec2ForCTC, Wav2Vec2Model
-
-    if (
-        "Wav2Vec2ForCTC" not in checkpoint.config.get("architectures", ())
-        or not (checkpoint.folder / "vocab.json").exists()
-    ):
-        return Top(load_weights(checkpoint, Wav2Vec2Model), frozen, len(symbols), dropout)
-    model, tokenizer = load_weights(checkpoint, Wav2Vec2ForCTC), Wav2Vec2CTCTokenizer.from_pretrained(checkpoint.folder)
-    top = Top(model.wav2vec2, frozen, len(symbols), dropout)
-    old = {token.lower(): number for token, number in tokenizer.get_vocab().items()} | {
-        BLANK: model.config.pad_token_id
-    }
-    with torch.no_grad():
-        for number, symbol in enumerate(symbols):
-            nearest = old.get(symbol, old.get(BOUNDARY if symbol[1:] else unicodedata.normalize("NFD", symbol)[0]))
-            if nearest is not None:
-                top.head.weight[number], top.head.bias[number] = (
-                    model.lm_head.weight[nearest],
-                    model.lm_head.bias[nearest],
-                )
-    return top
-
-
-def check_tunable(checkpoint: Checkpoint) -> None:
+def tunable(model: str | Path) -> Checkpoint:
+    checkpoint = speech_checkpoint(model)
     if checkpoint.config["model_type"] != "wav2vec2" or checkpoint.config.get("add_adapter"):
         raise InputError(f"Model {checkpoint.name!r} cannot be fine-tuned here. Use a wav2vec2 without adapters.")
+    return checkpoint
 
 
 def fine_tune(
-    checkpoint: Checkpoint,
     clips: Sequence[Clip],
-    recipe: FineTuning,
+    model: str | Path,
     *,
     tones: bool = True,
+    precision: str = "float32",
     seed: int = 0,
-    folder: Path | None = None,
+    out: str | Path | None = None,
     name: str = "Fine-tuning",
+    **settings: Any,
 ) -> FineTuned:
-    """Train, or resume, in `folder` (by default, in the cache). A seed draws the same batches for both targets."""
-    check_tunable(checkpoint)
-    frozen, device = recipe.frozen_layers(checkpoint), accelerator().device
-    with accelerator().main_process_first():
-        paths = frozen_output(clips, checkpoint, frozen, "training")
-    frames = [len(np.load(path, mmap_mode="r")) for path in paths]
+    """Train a model's top layers to spell what is said. Calling it again resumes, or returns what is finished.
+
+    :param clips: transcribed speech, from `cut_clips` or `load_clips`.
+    :param model: a wav2vec2, as a hub name or a folder.
+    :param tones: whether a tone mark follows each syllable, or a plain boundary.
+    :param precision: of the frozen layers, and of all that the result encodes, as for `encode`.
+    :param seed: draws the same batches with tone marks as without.
+    :param out: a new folder, or that of a run to resume. By default the run is kept in the cache.
+    :param name: labels the progress bar.
+    :param settings: such as `steps` or `trained_layers`. The manual's page on training lists them.
+    :returns: a `FineTuned`, which gives its `error_rates`, and can `encode_trained_layers` or `save` itself.
+
+    >>> clips, _ = tonebook.load_clips("sample-mandarin", transcribed=True)
+    >>> parent = tonebook.pretrain(clips[:1], steps=1, batch=1).checkpoints[1]
+    >>> tuned = tonebook.fine_tune(clips[:2], parent, steps=2)
+    >>> list(tuned.error_rates(clips[2:3]))
+    ['letter_error_rate', 'tone_error_rate']
+    """
+    recipe, parent, precision = FineTuning.of(settings), tunable(model), precision_that_runs(precision)
+    frozen, device = max(parent.config["num_hidden_layers"] - recipe.trained_layers, 0), accelerator().device
     targets = [spell(clip.said, tones=tones) for clip in clips]
+    identity = digest(recipe.model_dump(), parent.digest, [clip.key for clip in clips], targets, seed)
+    identity = identity if precision == "float32" else digest(identity, precision)
+    folder = Path(out or cache_root() / "training" / digest(identity, code_digest(_SOURCES, NETWORK_LIBRARIES))[:32])
+    if out:  # Refuse before any work.
+        saved_state(folder, identity)
+    with accelerator().main_process_first():
+        paths = frozen_output(clips, parent, frozen, "training", precision)
+    frames = [len(np.load(path, mmap_mode="r")) for path in paths]
     usable = [each for each in np.argsort(frames, kind="stable") if 0 < _frames_needed(targets[each]) <= frames[each]]
     if len(usable) < recipe.batch:
         raise InputError(
@@ -145,11 +95,9 @@ def fine_tune(
         )
     symbols = [BLANK, *sorted({symbol for each in usable for symbol in targets[each]})]
     numbers = {symbol: number for number, symbol in enumerate(symbols)}
-    identity = digest(recipe.model_dump(), checkpoint.digest, [clip.key for clip in clips], targets, seed)
-    code = code_digest(("training/fine_tuning.py", "training/loop.py", *FROZEN_SOURCES), NETWORK_LIBRARIES)
     with torch.random.fork_rng():
         reseed(seed)
-        top = _new_top(checkpoint, frozen, symbols, recipe.dropout).to(device)
+        top = new_top(parent, frozen, symbols, recipe.dropout).to(device)
     peaks = (recipe.learning_rate, recipe.head_learning_rate)
     groups: list[dict[str, Any]] = [
         {"params": [*top.blocks.parameters(), *top.norm.parameters()]},
@@ -163,19 +111,16 @@ def fine_tune(
         chosen = usable[max(first, 0) : first + recipe.batch]
         hidden = pad_sequence([torch.from_numpy(np.load(paths[each])) for each in chosen], batch_first=True)
         lengths, wanted = torch.tensor([frames[each] for each in chosen]), [targets[each] for each in chosen]
-        spelt = torch.tensor([numbers[symbol] for target in wanted for symbol in target], device=device)
         guesses = top(hidden.to(device), lengths).transpose(0, 1)
-        return {"loss": nn.functional.ctc_loss(guesses, spelt, lengths, torch.tensor(list(map(len, wanted))))}
+        guesses = guesses.cpu() if device.type == "mps" else guesses  # Not every torch has CTC there.
+        spelt = torch.tensor([numbers[symbol] for target in wanted for symbol in target], device=guesses.device)
+        return {"loss": torch.nn.functional.ctc_loss(guesses, spelt, lengths, torch.tensor(list(map(len, wanted))))}
 
     def update(step: Step) -> dict[str, float]:
         for group, peak in zip(optimiser.param_groups, peaks, strict=True):
             group["lr"] = peak * warm_then_decay(step.number, recipe.steps, recipe.warmup)
-        return step.descend(optimiser, measure, parts=recipe.parts, mixed=True, longest_gradient=1.0)
+        return step.descend(optimiser, measure, parts=recipe.parts, mixed=True, max_gradient_norm=1.0)
 
-    log = train(
-        Learner(top, [optimiser]), update, steps=recipe.steps, seed=seed, identity=identity, name=name,
-        folder=folder or cache_root() / "training" / digest(identity, code)[:32], keep=lambda _: None, keep_at=(),
-    )  # fmt: skip
-    return FineTuned(
-        checkpoint, top, frozen, symbols, tones, [clips[each] for each in usable], len(clips) - len(usable), log
-    )
+    learner, heard = Learner(top, [optimiser]), [clips[each] for each in usable]
+    log = train(learner, update, steps=recipe.steps, seed=seed, folder=folder, identity=identity, name=name)
+    return FineTuned(parent, top, frozen, symbols, tones, precision, heard, len(clips) - len(usable), log)

@@ -12,41 +12,42 @@ from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.encoders.speech import encode_utterances
-from tonebook.feature_store import Features
+from tonebook.feature_store import Features, store_array
 from tonebook.networks.architectures import NETWORK_LIBRARIES, NETWORK_SOURCES
 from tonebook.networks.checkpoints import Checkpoint
-from tonebook.training.clips import Clip, array_path, keep_array, kept_arrays
+from tonebook.networks.devices import arithmetic
+from tonebook.training.clips import Clip, array_path, kept_arrays
 
 FROZEN_SOURCES = (*NETWORK_SOURCES, "training/frozen.py")
 # Kept apart, because a clip's last digits depend on the clips encoded with it, and training magnifies them.
 Use = Literal["training", "testing"]
 
 
-def _recipe(checkpoint: Checkpoint, layer: int, use: Use) -> str:
+def _recipe(checkpoint: Checkpoint, layer: int, use: Use, precision: str) -> str:
     code = code_digest(FROZEN_SOURCES, NETWORK_LIBRARIES)
-    return digest("frozen", use, checkpoint.digest, layer, torch.cuda.is_available(), code)
+    return digest("frozen", use, checkpoint.digest, layer, arithmetic(precision), code)
 
 
-def frozen_output(clips: Sequence[Clip], checkpoint: Checkpoint, layer: int, use: Use) -> list[Path]:
+def frozen_output(clips: Sequence[Clip], checkpoint: Checkpoint, layer: int, use: Use, precision: str) -> list[Path]:
     """For each clip, a file of what enters the block after `layer`."""
 
     @cache
     def network() -> Any:
         from tonebook.networks.speech import SpeechNetwork
 
-        return SpeechNetwork(checkpoint, "Wav2Vec2Model", blocks=layer + 1)
+        return SpeechNetwork(checkpoint, "Wav2Vec2Model", blocks=layer + 1, precision=precision)
 
     def compute(shard: list[Clip]) -> Iterator[np.ndarray]:
         return (states[layer].cpu().numpy() for states in network().hidden_states([clip.samples() for clip in shard]))
 
-    return kept_arrays(clips, compute, recipe=_recipe(checkpoint, layer, use), name="Frozen layers")
+    return kept_arrays(clips, compute, recipe=_recipe(checkpoint, layer, use, precision), name="Frozen layers")
 
 
-def encode_parent(corpus: Corpus, checkpoint: Checkpoint, layer: int) -> Features:
+def encode_parent(corpus: Corpus, checkpoint: Checkpoint, layer: int, precision: str) -> Features:
     """`encode`, which keeps the frozen output on its way, so that testing a fine-tuning need not run it again."""
-    recipe = _recipe(checkpoint, layer, "testing")
+    recipe = _recipe(checkpoint, layer, "testing", precision)
 
     def keep(utterance: Utterance, states: torch.Tensor) -> None:
-        keep_array(array_path(Clip.of(utterance), recipe), states[layer].cpu().numpy())
+        store_array(array_path(Clip.of(utterance), recipe), states[layer].cpu().numpy())
 
-    return encode_utterances(utterances(corpus), checkpoint, on_states=keep)
+    return encode_utterances(utterances(corpus), checkpoint, precision=precision, on_states=keep)

@@ -1,13 +1,14 @@
 """The training loop, on accelerate.
 
 All randomness is drawn afresh from the seed, the step and the part of its batch. So a resumed run repeats an
-unbroken one exactly, and processes that share out the parts compute what one process would.
+unbroken one as exactly as its device repeats a sum, and processes that share out the parts compute what one would.
 """
 
 import math
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,33 +17,31 @@ import numpy as np
 import pandas as pd
 import torch
 
+from tonebook.cache import file_digest
 from tonebook.errors import InputError
+from tonebook.networks.devices import chosen_device, computing_in, precision_that_runs
 from tonebook.progress import progress
-from tonebook.training.state import Learner, Log, load_state, save_state
+from tonebook.training.state import Learner, State, restore, save_state, saved_state, tensors_of
 
-STATE_FILE = "state.safetensors"
 _SAVE_SECONDS = 30.0
 _MOST_TIME_SAVING = 0.03
+# The others wait while the first process aligns, decodes or encodes a corpus. NCCL's own limit is 10 minutes.
+_LONGEST_WAIT = timedelta(days=7)
 
 Measures = dict[str, torch.Tensor]  # "loss" is minimised, and all are logged.
 
 
 @cache
 def accelerator() -> Any:
-    from accelerate import Accelerator
+    from accelerate import Accelerator, InitProcessGroupKwargs
 
-    return Accelerator(cpu=not torch.cuda.is_available())
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    waiting = InitProcessGroupKwargs(backend=None, timeout=_LONGEST_WAIT)
+    return Accelerator(cpu=chosen_device().type == "cpu", kwargs_handlers=[waiting])
 
 
 def reseed(*numbers: int) -> None:
     seed = int(np.random.SeedSequence(numbers).generate_state(1, np.uint64)[0])
-    torch.manual_seed(seed) if torch.cuda.is_available() else torch.default_generator.manual_seed(seed)
+    torch.default_generator.manual_seed(seed) if chosen_device().type == "cpu" else torch.manual_seed(seed)
 
 
 def warm_then_decay(step: int, steps: int, warmup_share: float) -> float:
@@ -66,7 +65,7 @@ class Step:
         *,
         parts: int = 1,
         mixed: bool = False,
-        longest_gradient: float | None = None,
+        max_gradient_norm: float | None = None,
     ) -> dict[str, float]:
         """Average `measure()` over `parts` draws, and take one step down its loss. `mixed` allows bfloat16."""
         shared = accelerator()
@@ -77,7 +76,7 @@ class Step:
         optimiser.zero_grad()
         for part in range(shared.process_index, parts, shared.num_processes):
             reseed(self.seed, self.number, self.descents, part)
-            with torch.autocast(shared.device.type, torch.bfloat16, enabled=mixed and _has_bfloat16(shared.device)):
+            with computing_in(precision_that_runs("bfloat16" if mixed else "float32", shared.device), shared.device):
                 measures = measure()
             shared.backward(measures["loss"] / parts)
             totals = {name: totals.get(name, 0) + value.detach().float() / parts for name, value in measures.items()}
@@ -89,7 +88,7 @@ class Step:
                     own = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
                     parameter.grad = shared.reduce(own, "sum")
         logged = {name: float(value) for name, value in totals.items()}
-        norm = float(torch.nn.utils.clip_grad_norm_(parameters, longest_gradient)) if longest_gradient else 0.0
+        norm = float(torch.nn.utils.clip_grad_norm_(parameters, max_gradient_norm)) if max_gradient_norm else 0.0
         if not math.isfinite(logged["loss"] + norm):
             raise InputError(
                 f"Training stopped at step {self.number}: the loss or its gradient is not a finite number. "
@@ -108,32 +107,44 @@ def train(
     folder: Path,
     identity: str,
     name: str,
-    keep: Callable[[int], None],
-    keep_at: Collection[int],
+    keep: Callable[[int], None] = lambda _: None,
+    keep_at: Mapping[int, Path] | None = None,
 ) -> pd.DataFrame:
     """Call `update` until `steps` are done, from where `folder` left off. Returns `step` and what `update` logged.
 
-    `keep(step)` is called after each step of `keep_at`, to write that checkpoint. Step 0 is the untrained network.
+    `keep(step)` writes the checkpoint `keep_at[step]`, a file or a folder. Step 0 is the untrained network.
     """
-    shared, path = accelerator(), folder / STATE_FILE
-    log: Log = load_state(path, learner, identity=identity) if path.exists() else []
+    shared, checkpoints = accelerator(), keep_at or {}
+    tensors, log, written = saved_state(folder, identity) or State({}, [], {})
+    if tensors:
+        restore(learner, tensors)
+    del tensors
+
+    def save() -> None:
+        save_state(folder, State(tensors_of(learner), log, written), identity=identity)
+
+    def write_checkpoint(step: int) -> None:
+        keep(step)
+        files = filter(Path.is_file, [checkpoints[step], *checkpoints[step].glob("*")])
+        written.update({path.relative_to(folder).as_posix(): file_digest(path) for path in files})
+
     shared.wait_for_everyone()
     if shared.is_main_process and not log:
-        save_state(path, learner, log, identity=identity)  # Claims the folder for this run.
-        if 0 in keep_at:
-            keep(0)
+        save()  # Claims the folder for this run.
+        if 0 in checkpoints:
+            write_checkpoint(0)
     learner.networks.train()
     next_save = time.monotonic() + _SAVE_SECONDS
     remaining = range(len(log) + 1, steps + 1)
     with torch.random.fork_rng():
         for number in progress(remaining, name, initial=len(log), total=steps, disable=not shared.is_main_process):
             log.append(update(Step(number, seed)))
-            if shared.is_main_process and number in keep_at:
-                keep(number)
-            if shared.is_main_process and (number == steps or time.monotonic() > next_save):
+            if shared.is_main_process and number in checkpoints:
+                write_checkpoint(number)
+            if shared.is_main_process and (number == steps or number in checkpoints or time.monotonic() > next_save):
                 started = time.monotonic()
-                save_state(path, learner, log, identity=identity)
+                save()
                 next_save = started + max(_SAVE_SECONDS, (time.monotonic() - started) / _MOST_TIME_SAVING)
     shared.wait_for_everyone()
-    learner.networks.eval()
+    learner.networks.eval().zero_grad()
     return pd.DataFrame(log, pd.RangeIndex(1, len(log) + 1, name="step")).reset_index()

@@ -15,10 +15,10 @@ from tonebook.cache import atomic_folder, cache_root, code_digest, digest
 from tonebook.errors import InputError
 from tonebook.training.clips import Clip, kept_arrays
 from tonebook.training.export import save_model
-from tonebook.training.heard import write_heard
+from tonebook.training.heard import HEARD_FILE, write_heard
 from tonebook.training.loop import Measures, Step, accelerator, reseed, train, warm_then_decay
 from tonebook.training.settings import Count, Positive, Recipe, Share
-from tonebook.training.state import Learner
+from tonebook.training.state import Learner, is_cached, saved_state
 
 _SOURCES = ("training/pretraining.py", "training/loop.py", "audio.py")
 
@@ -143,14 +143,37 @@ def objective(model: Any, crops: torch.Tensor, mask: torch.Tensor, distractors: 
     return {"loss": loss, "contrastive_accuracy": is_right.float().mean(), "codebook_use": use}
 
 
+def _check_folder(folder: Path, identity: str, checkpoints: dict[int, Path]) -> None:
+    done = len(state.log) if (state := saved_state(folder, identity)) else 0
+    for step, path in checkpoints.items():
+        if step > done and path.exists() and not (path / HEARD_FILE).is_file():
+            raise InputError(f"{path} is where a checkpoint goes, but tonebook did not write it. Move it away.")
+
+
 def pretrain(
-    clips: Sequence[Clip], recipe: Pretraining, *, seed: int = 0, folder: Path | None = None, name: str = "Pre-training"
+    clips: Sequence[Clip], *, seed: int = 0, out: str | Path | None = None, name: str = "Pre-training", **settings: Any
 ) -> Pretrained:
-    """Train, or resume, in `folder` (by default, in the cache). Each checkpoint is a model folder, `step-N`."""
+    """Pre-train a wav2vec2 from scratch on audio alone. Calling it again resumes, or returns what is finished.
+
+    :param clips: from `load_clips` or `cut_clips`.
+    :param seed: of the first weights and of every batch.
+    :param out: a new folder, or that of a run to resume. By default the run is kept in the cache.
+    :param name: labels the progress bar.
+    :param settings: such as `steps` or `layers`. The manual's page on training lists them.
+    :returns: `checkpoints`, which maps steps to model folders that `encode` reads, and `log`, a table of
+        `step, loss, contrastive_accuracy, codebook_use`.
+
+    >>> clips, _ = tonebook.load_clips("sample-english")
+    >>> list(tonebook.pretrain(clips[:2], steps=4, checkpoints=2, batch=1).checkpoints)
+    [0, 2, 4]
+    """
+    recipe = Pretraining.of(settings)
     identity = digest(recipe.model_dump(), [clip.key for clip in clips], seed)
-    folder = (
-        folder or cache_root() / "training" / digest(identity, code_digest(_SOURCES, ("torch", "transformers")))[:32]
-    )
+    code = code_digest(_SOURCES, ("torch", "transformers"))
+    folder = Path(out or cache_root() / "training" / digest(identity, code)[:32])
+    checkpoints = {step: folder / f"step-{step}" for step in recipe.kept_steps}
+    if out:  # Refuse before any work.
+        _check_folder(folder, identity, checkpoints)
     device, length = accelerator().device, round(recipe.crop_seconds * RATE)
     with accelerator().main_process_first():
         tape = _Tape(clips)
@@ -187,14 +210,15 @@ def pretrain(
             step.number, recipe.steps, recipe.warmup
         )
         model.set_gumbel_temperature(2 * (recipe.last_temperature / 2) ** (step.number / recipe.steps))
-        return step.descend(optimiser, measure, parts=recipe.parts, mixed=True, longest_gradient=10.0)
-
-    checkpoints = {step: folder / f"step-{step}" for step in recipe.kept_steps}
+        return step.descend(optimiser, measure, parts=recipe.parts, mixed=True, max_gradient_norm=10.0)
 
     def keep(step: int) -> None:
         with atomic_folder(checkpoints[step], replace=False) as partial:
             save_model(model, partial)
             write_heard(partial, clips)
+            if is_cached(folder) and checkpoints[step].exists():  # It may be damaged, or in use by another process.
+                for file in list(partial.iterdir()):
+                    file.replace(checkpoints[step] / file.name)
 
     log = train(
         Learner(model, [optimiser]), update, steps=recipe.steps, seed=seed, folder=folder, identity=identity,

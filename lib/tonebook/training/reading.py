@@ -1,6 +1,7 @@
-"""Read any corpus as clips to train on. Nothing is aligned unless it has to be."""
+"""Read any corpus as clips to train on."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from tonebook.corpus.recordings import load_recordings
 from tonebook.errors import InputError
 from tonebook.languages.records import SpellingError
 from tonebook.pauses import LONGEST
-from tonebook.training.clips import Clip, Said, excised
+from tonebook.training.clips import Clip, Said, cut_clips
 
 
 def _spelt(text: str, language: str | None) -> Said:
@@ -22,14 +23,24 @@ def _spelt(text: str, language: str | None) -> Said:
     return tuple((each.syllable, each.tone) for word in languages.read(text, language) for each in word.syllables)
 
 
-def load_clips(
-    corpus: str | Path, *, language: str | None = None, transcribed: bool = False
-) -> tuple[list[Clip], list[Skip]]:
-    """Whole recordings, labelled or not. With `transcribed`, utterances of 30 s at most, with what they say."""
-    recordings = load_recordings(corpus, language=language)
+def load_clips(corpus: str | Path, *, transcribed: bool = False, **reading: Any) -> tuple[list[Clip], list[Skip]]:
+    """Read whole recordings to train on, labelled or not. Nothing is aligned unless it has to be.
+
+    :param corpus: a folder, or a data set of the manifest.
+    :param transcribed: give utterances of 30 s at most, with what they say, as `fine_tune` needs.
+    :param reading: `language` and the other options of `load_corpus`.
+    :returns: the clips, and what was left out, each with its `recording`, `reason` and `detail`.
+
+    >>> clips, skipped = tonebook.load_clips("sample-english")
+    >>> round(clips[0].seconds), skipped
+    (6, [])
+    """
+    recordings = load_recordings(corpus, **reading)
     if transcribed and any(source.textgrid or source.rows for source in recordings.sources):
-        labelled = load_corpus(corpus, language=language)
-        return excised(labelled, np.ones(len(labelled.syllables), bool)), list(map(Skip._make, labelled.skipped.values))
+        labelled = load_corpus(corpus, **reading)
+        return cut_clips(labelled, np.ones(len(labelled.syllables), bool)), list(
+            map(Skip._make, labelled.skipped.values)
+        )
     facts, skipped = inspect_audio(recordings.sources)
     clips = []
     for source in (source for source in recordings.sources if source.recording in facts):

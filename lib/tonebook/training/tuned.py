@@ -4,116 +4,143 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 
 import jiwer
 import numpy as np
+import pandas as pd
 import safetensors.torch
 import torch
 
-from tonebook.cache import atomic_folder, code_digest, digest
+from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.encoders.speech import frames_by_time, pool
 from tonebook.feature_store import Features, stored_by_shard
 from tonebook.networks.architectures import NETWORK_LIBRARIES
-from tonebook.networks.checkpoints import load_feature_extractor, load_weights
+from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, load_weights
+from tonebook.networks.devices import arithmetic, chosen_device, computing_in
 from tonebook.networks.inference import for_inference
 from tonebook.networks.packing import frame_geometry
+from tonebook.ownership import owned_folder
 from tonebook.progress import progress
 from tonebook.training.clips import Clip
 from tonebook.training.export import save_model
-from tonebook.training.fine_tuning import BOUNDARY, FineTuned, Top, spell
-from tonebook.training.frozen import FROZEN_SOURCES, frozen_output
+from tonebook.training.frozen import FROZEN_SOURCES, encode_parent, frozen_output
 from tonebook.training.heard import write_heard
+from tonebook.training.top import BOUNDARY, Top, spell
+
+_SOURCES = (*FROZEN_SOURCES, "training/tuned.py", "training/top.py", "encoders/speech.py")
 
 
-def _inputs(tuned: FineTuned, clips: Sequence[Clip]) -> list[Path]:
-    return frozen_output(clips, tuned.parent, tuned.frozen, "testing")
+def error_rate(references: list[list[str]], guesses: list[list[str]], *, marks: bool) -> float:
+    """Edits for each tone mark, or else for each letter."""
 
+    def only(symbols: list[str]) -> str:
+        return " ".join(symbol for symbol in symbols if symbol != BOUNDARY and (len(symbol) > 1) == marks)
 
-def _loaded(path: Path, top: Top) -> torch.Tensor:
-    return torch.from_numpy(np.load(path))[None].to(top.head.weight.device)
-
-
-def _for_inference(top: Top) -> Top:
-    import transformers
-
-    top = deepcopy(top)
-    top.config = transformers.PreTrainedConfig()  # It has no convolutions to swap.
-    return for_inference(top)
-
-
-def _error_rate(references: list[list[str]], heard: list[list[str]]) -> float:
-    pairs = [(" ".join(said), " ".join(guess)) for said, guess in zip(references, heard, strict=True) if said]
+    pairs = [(only(said), only(guess)) for said, guess in zip(references, guesses, strict=True) if only(said)]
     return jiwer.wer([said for said, _ in pairs], [guess for _, guess in pairs]) if pairs else np.nan
 
 
-@torch.inference_mode()
-def error_rates(tuned: FineTuned, clips: Sequence[Clip]) -> dict[str, float]:
-    """Edits for each letter, and for each tone mark, under greedy decoding."""
-    references, heard = [spell(clip.said, tones=tuned.tones) for clip in clips], []
-    top = _for_inference(tuned.top)
-    for path in progress(_inputs(tuned, clips), "Transcribing"):
-        best = top(_loaded(path, top))[0].argmax(1).tolist()
-        heard.append([tuned.symbols[number] for number, _ in groupby(best) if number])
-
-    def only(spelt: list[list[str]], marks: bool) -> list[list[str]]:
-        return [[symbol for symbol in each if symbol != BOUNDARY and (len(symbol) > 1) == marks] for each in spelt]
-
-    kinds = {"letter_error_rate": False, "tone_error_rate": True}
-    return {name: _error_rate(only(references, marks), only(heard, marks)) for name, marks in kinds.items()}
+def _loaded(path: Path) -> torch.Tensor:
+    return torch.from_numpy(np.load(path))[None].to(chosen_device())
 
 
-def export(tuned: FineTuned, folder: Path) -> Path:
-    """A `Wav2Vec2ForCTC` with its vocabulary, which any chapter can take as a model."""
-    import transformers
+@dataclass(frozen=True, repr=False)
+class FineTuned:
+    """What `fine_tune` returns. Its `log` has the `loss` at each `step`. Layers 0 to `frozen` are the parent's."""
 
-    body = load_weights(tuned.parent, transformers.Wav2Vec2Model)
-    body.encoder.layers = body.encoder.layers[: tuned.frozen] + tuned.top.blocks
-    if body.config.do_stable_layer_norm:
-        body.encoder.layer_norm = tuned.top.norm
-    body.config.update({"vocab_size": len(tuned.symbols), "pad_token_id": 0})
-    with torch.device("meta"):
-        model = transformers.Wav2Vec2ForCTC(body.config)
-    model.wav2vec2, model.lm_head = body, tuned.top.head
-    with atomic_folder(folder, replace=True) as partial:
-        save_model(
-            model, partial, extractor=load_feature_extractor(tuned.parent, transformers.Wav2Vec2FeatureExtractor)
-        )
-        vocabulary = {symbol: number for number, symbol in enumerate(tuned.symbols)}
-        (partial / "vocab.json").write_text(json.dumps(vocabulary), encoding="utf-8")
-        write_heard(partial, tuned.clips, parent=tuned.parent)
-    return folder
+    parent: Checkpoint
+    top: Top
+    frozen: int
+    symbols: list[str]
+    tones: bool
+    precision: str
+    clips: list[Clip]  # Those trained on.
+    too_fast: int  # Clips left out, for having more symbols than frames.
+    log: pd.DataFrame
 
+    def _inputs(self, clips: Sequence[Clip]) -> list[Path]:
+        return frozen_output(clips, self.parent, self.frozen, "testing", self.precision)
 
-def encode_trained_layers(corpus: Corpus, tuned: FineTuned) -> Features:
-    """`encode` for the layers above `tuned.frozen`, at the cost of those layers alone."""
-    import transformers
+    def _for_inference(self) -> Top:
+        import transformers
 
-    config = transformers.Wav2Vec2Config.from_pretrained(tuned.parent.folder)
-    stride, width = frame_geometry(config)
-    rate = load_feature_extractor(tuned.parent, transformers.Wav2Vec2FeatureExtractor).sampling_rate
-    jobs, top = utterances(corpus), _for_inference(tuned.top)
-    top.norm = torch.nn.Identity()  # `encode` reads each block before any final norm.
+        top = deepcopy(self.top)
+        top.config = transformers.PreTrainedConfig()  # It has no convolutions to swap.
+        return for_inference(top, self.precision)
 
-    @cache
-    def inputs() -> dict[Clip, Path]:
-        clips = list(map(Clip.of, jobs))
-        return dict(zip(clips, _inputs(tuned, clips), strict=True))
+    def error_rates(self, clips: Sequence[Clip]) -> pd.DataFrame:
+        """Transcribe speech by greedy decoding, and count the edits that would put it right.
 
-    @torch.inference_mode()
-    def compute(shard: list[Utterance]) -> Iterator[np.ndarray]:
-        for utterance in shard:
-            hidden = _loaded(inputs()[Clip.of(utterance)], top)
-            times = (np.arange(hidden.shape[1]) * stride + width / 2) / rate
-            yield pool(torch.cat(top.states(hidden)), frames_by_time(utterance.spans, times))
+        :param clips: transcribed speech that the model was not trained on.
+        :returns: one row of `letter_error_rate` and `tone_error_rate`, as edits for each symbol. The second is
+            empty if the targets had no tone marks.
+        """
+        said, guesses, top = [spell(clip.said, tones=self.tones) for clip in clips], [], self._for_inference()
+        for path in progress(self._inputs(clips), "Transcribing"):
+            with torch.inference_mode(), computing_in(self.precision, chosen_device()):
+                best = top(_loaded(path))[0].argmax(1).tolist()
+            guesses.append([self.symbols[number] for number, _ in groupby(best) if number])
+        letters, tones = (error_rate(said, guesses, marks=marks) for marks in (False, True))
+        return pd.DataFrame({"letter_error_rate": [letters], "tone_error_rate": [tones]})
 
-    weights = hashlib.sha256(safetensors.torch.save(tuned.top.state_dict())).hexdigest()
-    code = code_digest(
-        (*FROZEN_SOURCES, "training/tuned.py", "training/fine_tuning.py", "encoders/speech.py"), NETWORK_LIBRARIES
-    )
-    origin = {"name": f"{tuned.parent.origin['name']} (fine-tuned)", "revision": "", "digest": weights}
-    return stored_by_shard(jobs, compute, recipe=digest(tuned.parent.digest, weights, code), origin=origin)
+    def save(self, folder: str | Path) -> Path:
+        """Write a `Wav2Vec2ForCTC` with its vocabulary, which any chapter can take as a model.
+
+        :param folder: only files that tonebook wrote there, and that are unchanged, are replaced.
+        :returns: the folder.
+        """
+        import transformers
+
+        body = load_weights(self.parent, transformers.Wav2Vec2Model)
+        body.encoder.layers = body.encoder.layers[: self.frozen] + self.top.blocks
+        if body.config.do_stable_layer_norm:
+            body.encoder.layer_norm = self.top.norm
+        body.config.update({"vocab_size": len(self.symbols), "pad_token_id": 0})
+        with torch.device("meta"):
+            model = transformers.Wav2Vec2ForCTC(body.config)
+        model.wav2vec2, model.lm_head = body, self.top.head
+        vocabulary = {symbol: number for number, symbol in enumerate(self.symbols)}
+        with owned_folder(Path(folder)) as partial:
+            save_model(model, partial, load_feature_extractor(self.parent, transformers.Wav2Vec2FeatureExtractor))
+            (partial / "vocab.json").write_text(json.dumps(vocabulary), encoding="utf-8")
+            write_heard(partial, self.clips, parent=self.parent)
+        return Path(folder)
+
+    def encode_trained_layers(self, corpus: Corpus) -> Features:
+        """`tonebook.encode` for those layers, at the cost of those alone. The parent's are cached on the way.
+
+        :param corpus: from `load_corpus`.
+        :returns: hidden states [syllable, layer, dimension], of the layers above `frozen`.
+        """
+        import transformers
+
+        encode_parent(corpus, self.parent, self.frozen, self.precision)
+        stride, width = frame_geometry(transformers.Wav2Vec2Config.from_pretrained(self.parent.folder))
+        rate = load_feature_extractor(self.parent, transformers.Wav2Vec2FeatureExtractor).sampling_rate
+        jobs, top = utterances(corpus), self._for_inference()
+        top.norm = torch.nn.Identity()  # `tonebook.encode` reads each block before any final norm.
+
+        @cache
+        def inputs() -> dict[Clip, Path]:
+            clips = list(map(Clip.of, jobs))
+            return dict(zip(clips, self._inputs(clips), strict=True))
+
+        def compute(shard: list[Utterance]) -> Iterator[np.ndarray]:
+            for utterance in shard:
+                hidden = _loaded(inputs()[Clip.of(utterance)])
+                with torch.inference_mode(), computing_in(self.precision, chosen_device()):
+                    states = torch.cat(top.states(hidden)).float()
+                times = (np.arange(hidden.shape[1]) * stride + width / 2) / rate
+                yield pool(states, frames_by_time(utterance.spans, times))
+
+        weights = hashlib.sha256(safetensors.torch.save(self.top.state_dict())).hexdigest()
+        origin = {"name": f"{self.parent.origin['name']} (fine-tuned)", "revision": "", "digest": weights}
+        origin |= arithmetic(self.precision)
+        recipe = digest(self.parent.digest, origin, code_digest(_SOURCES, NETWORK_LIBRARIES))
+        return stored_by_shard(jobs, compute, recipe=recipe, origin=origin)
