@@ -17,62 +17,102 @@
 # Each of their models took eight large GPUs four days. This chapter trains two **miniatures** with the same
 # objective, and puts the same questions to them. It takes published checkpoints too.
 
+# %% [markdown] tags=["recorded"]
+# ## The answer
+#
+# **The miniatures cannot say.** On read Mandarin sentences from Common Voice, they end only a few points above a
+# guess of the commonest tone. Gains so small put tones and consonants in no clear order. That does not contradict
+# the paper, and it does not confirm it.
+
+# %% tags=["recorded", "remove-input"]
+import tonebook
+from tonebook.chapters.learning_trajectories import report
+
+record = tonebook.recorded("learning_trajectories").tables
+floors = record["baselines"].query("features != 'majority class' or task == 'tone'")
+tonebook.show(tonebook.plot.trajectories(record["trajectory"], floors), report.CAPTION)
+tonebook.show(f"{report.describe_gains(record['gains'])} {report.describe_order(record['pace'])}")
+
+# %% [markdown] tags=["recorded"]
+# [The recorded study](../book/studies/learning_trajectories) has the rest, with the contrasts that listeners find hard.
+# What follows works through the method on a small corpus.
+
+# %% [markdown]
+# ## The tasks
+
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # The speech to probe: a folder, a table of intervals, or a name from `tonebook data list`.
 own_corpus: str = ""  # Speech in the probed language to pre-train on. If empty, the part of `corpus` that is not set aside for testing.
+reserve_own: bool = False  # Leave out the part of `own_corpus` that a run on it sets aside for testing. The checkpoints are then that run's own.
 other_corpus: str = "sample-english"  # Speech in another language to pre-train on. If empty, nothing is trained.
 pretraining: dict = {}  # Settings of both runs, such as {steps: 4000, layers: 6}. The manual's page on training lists them.
 series: dict = {}  # Checkpoints to probe as they are, as {name: {step: folder or hub name@revision}}.
 series_training: dict = {}  # For each name in `series`, tonal or non-tonal.
 reference_models: dict = {"openai/whisper-tiny.en": "non-tonal", "openai/whisper-tiny": "tonal"}  # Finished models to test on the contrasts, each with its training.
 protocol: str = "nested"  # nested: repeated splits, with every choice made on inner folds. published: the paper's single split.
-encoding: str = "model"  # model: audio prepared as each model's processor says. published: as in the paper's code.
+encoding: str = "model"  # model: audio prepared as each model's processor says. published: as in the paper's code. unpadded: Whisper without its padding.
+precision: str = "float32"  # Of all that is encoded. bfloat16 is faster and less exact, where the hardware has it.
 repeats: int = 1  # How often the groups are dealt into five folds.
 # The corpus parameters, which every chapter shares.
 seed: int = 0  # For the splits and the training.
 out: str = ""  # Tables go to OUT/results/learning_trajectories. If empty, OUT is a new folder under _runs.
 
-# %% tags=["remove-input"]
+# %%
+import pandas as pd
+
 import tonebook
+from tonebook.chapters import confounds, corpora, miniatures
+from tonebook.chapters.learning_trajectories import claims, report, trajectories
+from tonebook.chapters.learning_trajectories.tasks import battery
+from tonebook.corpus import overview
+from tonebook.probing.baselines import segment_guesses
 
 run = tonebook.start("learning_trajectories", globals())
-
-from tonebook.chapters import corpora
-from tonebook.chapters import miniatures as scratch
-from tonebook.chapters.learning_trajectories import report, trajectories
-from tonebook.corpus import overview
-from tonebook.probing.contrasts import battery
-from tonebook.training.pretraining import Pretraining
-
-given = trajectories.given_series(
-    series, series_training, will_train=bool(other_corpus)
-)
+trajectories.check_series(series, will_train=bool(other_corpus))
+speech = tonebook.load_corpus(corpus, **run.reading)
 
 # %% [markdown]
-# ## The tasks
-#
 # There is one probe for all the tones, and one for consonants. For Mandarin these are the paper's ten: the
 # fricatives and affricates *r, sh, ch, s, z, j, zh, q, c* and *x*. A tone probe is tested on syllable types that it
 # never met, and a consonant probe on rimes that it never met. Each pair of tones, and each group of consonants that
 # English listeners hear as one, gets a probe of its own. No probe is tested on audio that a model was trained on.
 
 # %%
-speech = tonebook.load_corpus(corpus, **run.reading)
-tasks = battery(
-    speech.syllables, speech.language, protocol=protocol, repeats=repeats, seed=seed,
-    testable=scratch.unheard_rows(
-        speech, is_trained_on=bool(other_corpus) and not own_corpus, seed=seed
-    ),
+unheard = None
+if other_corpus and not own_corpus:  # A miniature will hear the rest of this corpus.
+    unheard = ~tonebook.reserve(speech.syllables, seed=seed).for_pretraining
+tasks = battery(  # Splits as from `tonebook.group_splits`, for each task.
+    speech.syllables, speech.language, testable=unheard, protocol=protocol,
+    repeats=repeats, seed=seed,
 )
-study = trajectories.Study(speech, tasks, encoding=encoding, seed=seed)
+ready_made = [path for steps in series.values() for path in steps.values()]
+all_splits = tasks.experiments.values()
+miniatures.check_unheard(speech, all_splits, [*ready_made, *reference_models])
 
 # %% tags=["remove-input"]
-study.refuse_heard(
-    [*reference_models, *(m for each in given.values() for m in each.checkpoints.values())]
-)
-tables = overview.tables(speech) | {"tasks": tasks.tasks}
 corpora.show_corpus(speech)
-report.show_tasks(tables)
+report.show_tasks(tasks.sizes)
+run.keep(tasks=tasks.sizes, **overview.tables(speech))
+
+# %% [markdown]
+# Before any model listens, we ask how well each label can be guessed from one fact alone, such as the speaker. A
+# probe's score is evidence about sound only where it goes beyond that.
+
+# %%
+guessed = pd.concat(
+    tonebook.check_confounds(
+        speech.syllables, target=splits.task.target, cv=splits,
+        resample=[splits.task.group_by], guesses=segment_guesses(splits),
+    ).assign(task=task)
+    for task, splits in tasks.main.items()
+)
+
+# %% tags=["remove-input"]
+caption = "Accuracy from one fact alone, with 95% intervals."
+tonebook.show(tonebook.plot.intervals(guessed, hue="task"), caption, name="confounds")
+for task, rows in guessed.groupby("task", sort=False):
+    tonebook.show(f"{task.capitalize()}s. {confounds.describe(rows, f'the {task}')}")
+run.keep(confounds=guessed)
 
 # %% [markdown]
 # ## Learning from audio alone
@@ -83,30 +123,64 @@ report.show_tasks(tables)
 # is nothing to get wrong. So watch the share of the codebooks in use. In a collapsed run it sinks towards zero.
 
 # %%
-miniatures = []
-if other_corpus:
-    miniatures = scratch.pretrain_pair(
-        speech, own_corpus=own_corpus, other_corpus=other_corpus,
-        recipe=Pretraining.of(pretraining), seed=seed,
-    )
+sets = miniatures.training_sets(  # Equally many minutes of each language.
+    speech, other_corpus, own_corpus=own_corpus, reserve_own=reserve_own, seed=seed
+)
+trained = {
+    each.name: tonebook.pretrain(each.clips, seed=seed, **pretraining) for each in sets
+}
 
 # %% tags=["remove-input"]
-tables |= scratch.pretraining_tables(miniatures, speech)
-report.show_pretraining(tables)
+runs = None
+if sets:
+    runs, log = miniatures.pretraining_tables(sets, trained)
+    report.show_pretraining(runs, log)
+    run.keep(pretraining=runs, pretraining_log=log)
+else:
+    tonebook.show("This run trains nothing: `other_corpus` is empty.")
 
 # %% [markdown]
 # ## Which is learnt first?
 #
-# Each checkpoint is probed at its best layer. Step 0 is the untrained network, which is no blank slate: random
-# filters already separate many sounds. To compare two curves that start and end at different heights, we take the
-# step at which each reaches 90% of its final gain.
+# Each checkpoint is probed at its best layer, beside the paper's two acoustic baselines. Step 0 is the untrained
+# network, which is no blank slate: random filters already separate many sounds.
 
 # %%
-everything = trajectories.with_miniatures(given, miniatures)
-tables |= study.trajectories(everything)
+checkpoints = trajectories.list_checkpoints(series, series_training, sets, trained)
+miniatures.check_unheard(speech, all_splits, checkpoints["path"])
+how = {"encoding": encoding, "precision": precision, "seed": seed}
+states = {
+    row.features: tonebook.encode(speech, row.path, untrained=row.untrained, **how)
+    for row in checkpoints.itertuples()
+}
+measured = tonebook.acoustic_baselines(speech)
+acoustic = {name: measured[name] for name in ("F0", "MFCC")}
+probes = tonebook.probe_tasks(states | acoustic, tasks.main)
+trajectory, baselines = trajectories.curves(probes, checkpoints)
+gains = trajectories.gains(probes, checkpoints, list(acoustic))
+figure = tonebook.plot.trajectories(trajectory, baselines)
 
 # %% tags=["remove-input"]
-report.show_trajectories(tables)
+tonebook.show(figure, report.CAPTION, name="trajectories")
+warning = confounds.warning(guessed, "the label")
+tonebook.show(f"{report.describe_gains(gains)} {warning}")
+run.keep(trajectory=trajectory, baselines=baselines, gains=gains)
+
+# %% [markdown]
+# To compare two curves that start and end at different heights, we take the step at which each reaches 90% of its
+# final gain.
+
+# %%
+paces = {
+    name: tonebook.learning_pace(probes, rows.set_index("features")["step"].to_dict())
+    for name, rows in checkpoints.groupby("model", sort=False)
+}
+pace = pd.concat(paces, names=["model"]).reset_index("model")
+
+# %% tags=["remove-input"]
+report.show_pace(pace)
+tonebook.show(warning or report.describe_order(pace))
+run.keep(pace=pace)
 
 # %% [markdown]
 # ## Which contrasts are hard?
@@ -116,19 +190,29 @@ report.show_trajectories(tables)
 # two tone pairs. Among the consonants it was ahead only on *sh* against *x*.
 
 # %%
-tables |= study.contrasts(everything, reference_models)
+finished = trajectories.list_finished(checkpoints, reference_models)
+last_states = {
+    row.model: tonebook.encode(speech, row.path, **how) for row in finished.itertuples()
+}
+by_contrast = tonebook.probe_tasks(last_states, tasks.contrasts)
+contrasts = trajectories.contrast_scores(by_contrast, finished)
+gaps = trajectories.gaps(by_contrast, finished)  # Tonal less non-tonal, paired.
+leads = trajectories.human_pattern(by_contrast, finished, speech.language)
+judged = claims.with_verdicts(leads, runs, guessed)
 
 # %% tags=["remove-input"]
-report.show_contrasts(tables)
-data = {speech.name: speech.digest} | scratch.digests(miniatures)
-run.keep(**tables)
-run.save(data=data, models=study.origins)
+report.show_contrasts(contrasts, gaps, judged)
+run.keep(contrasts=contrasts, gaps=gaps, human_pattern=leads)
+run.save(
+    data={speech.name: speech.digest} | miniatures.digests(sets),
+    models=[each.origin | {"name": name} for name, each in (states | last_states).items()],
+)
 
 # %% [markdown]
 # ## What a miniature can and cannot show
 #
 # By default a miniature has under a hundredth of the paper's parameters, and hears minutes where the paper's models
-# heard 700 hours. It can show that the objective alone brings tone to the surface. It is too small to acquire a language's
+# heard 700 hours. At most it shows that the objective alone brings some tone to the surface. It is too small to acquire a language's
 # categories, so a gap between two miniatures may reflect their microphones and speakers as much as their languages.
 # The intervals cover the choice of test syllables, and not the luck of one training run: change `seed` to see that.
 #

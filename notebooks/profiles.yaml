@@ -29,6 +29,8 @@ open:
         openai/whisper-tiny: tonal
     isolated:
       corpus: audio-cmn
+      own_corpus: common-voice-zh
+      reserve_own: true # So these are the checkpoints of the run above.
       other_corpus: librispeech-sample
       pretraining: *miniature
       reference_models: {}

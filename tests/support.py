@@ -140,3 +140,13 @@ def wait_until(condition, seconds=240):
         assert monotonic() < deadline
         sleep(0.05)
     return found
+
+
+def tables_of(chapter, parameters, out):
+    """Run a chapter, and read back what it saved."""
+    from tonebook.runner.execution import execute
+    from tonebook.runner.parameters import validate
+    from tonebook.runner.results import read_results
+
+    execute(chapter, validate(chapter, parameters), out)
+    return read_results(out / "results" / chapter).tables

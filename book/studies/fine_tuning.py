@@ -1,39 +1,56 @@
 # %% [markdown]
 # # The recorded run: connected Mandarin and Vietnamese
 #
-# What follows was recorded from the `open` profile, and does not change with the parameters. The corpora are small
-# **stand-ins** for the paper's, and the paper's pairs of models were not run.
+# **This fine-tuning never learnt its tone marks, so it tests nothing.** It could show an effect only with at most
+# 30% of held-out tones wrong in Mandarin, and 40% in Vietnamese. Every run misses that by far, and the scorecard
+# lists the claims that rest on it as not tested.
+#
+# It was recorded from the `open` profile, and does not change with the parameters. The corpora are small
+# **stand-ins** for the paper's, and the paper's pairs of models were not run. The check on confounds for both
+# corpora is in [the study of tone encoding](tone_encoding).
 #
 # ## Mandarin
 
 # %% tags=["remove-input"]
 import tonebook
-from tonebook.chapters.fine_tuning import report
-from tonebook.runner import page
+from tonebook.chapters import corpora
+from tonebook.chapters.fine_tuning import check, report
+
+
+def show_run(tables: dict) -> None:
+    training, arms = tables["training"], tables["effects"].query("source == 'trained'")
+    learnt = check.check_learning(training, tables["corpus"]["language"].item())
+    outcome = check.outcome(arms, learnt, tables.get("confounds"))
+    corpora.show_saved(tables)
+    report.show_training(training, tables["training_log"], tables["design"], learnt)
+    report.show_effects(arms)
+    report.say_outcome(arms, tables["by_seed"], training["frozen_layers"].iloc[0], outcome)
+
 
 record = tonebook.recorded("fine_tuning")
-page.say(record.describe())
-report.show_study(record.tables)
+tonebook.show(record.describe())
+show_run(record.tables)
 
 # %% [markdown]
 # ## Vietnamese
 
 # %% tags=["remove-input"]
-report.show_study(tonebook.recorded("fine_tuning", "vietnamese").tables)
+show_run(tonebook.recorded("fine_tuning", "vietnamese").tables)
 
 # %% [markdown]
-# In neither language do tone marks make a clear difference. But look at the tone errors: the runs with marks learnt to spell,
-# and hardly learnt the tones. The layers that they could change receive little tone to work with. So all this shows is that a brief
-# fine-tuning of the top did not bring tone back. It leaves open what a full one would keep, for which
-# `-p fine_tuning '{trained_layers: 12, steps: 10000}'` on a GPU is the test.
+# In both languages the runs with marks spell as well as those without, and get most tones wrong. The layers that
+# they could change receive little tone to work with. A fair test has to train the layers that still receive it, as
+# `-p fine_tuning '{trained_layers: 12, steps: 10000}'` would on a GPU. That has not been run.
 #
 # ## The paper's contrast, in miniature
 #
 # The next chapter pre-trains two tiny models from scratch, one on Mandarin and one on English. Here each is
-# fine-tuned on its own language, and probed for Mandarin tone.
+# fine-tuned on its own language, and probed for Mandarin tone. English has no tone marks, so its check is on letters.
 
 # %% tags=["remove-input"]
-report.show_miniatures(record.tables)
+runs = record.tables["miniature_training"]
+report.show_runs(runs, check.check_learning(runs, "cmn", letters=True))
+report.show_effects(record.tables["effects"].query("source == 'scratch'"))
 
 # %% [markdown]
-# Both are poor recognisers, and neither change is clear of zero. The English one leans the paper's way.
+# Neither learnt to transcribe, so neither change says anything about the paper's claims.

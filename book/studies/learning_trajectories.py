@@ -3,21 +3,50 @@
 #
 # What follows was recorded from the `open` profile, and does not change with the parameters. The miniatures train
 # for longer, and are tested on speakers that neither heard. Corpora and models are **stand-ins** for the paper's.
+# The check on confounds for tone in this corpus is in [the study of tone encoding](tone_encoding).
+#
+# The figures draw the majority class for tones only. For consonants and for each contrast, this record answers with
+# the largest class of each training fold, which can score well below the largest class of the tested tokens.
 
 # %% tags=["remove-input"]
 import tonebook
 from tonebook.chapters import corpora
-from tonebook.chapters.learning_trajectories import report
-from tonebook.runner import page
+from tonebook.chapters.learning_trajectories import claims, report
+
+
+def show_trajectories(tables: dict) -> None:
+    floors = tables["baselines"].query("features != 'majority class' or task == 'tone'")
+    tonebook.show(tonebook.plot.trajectories(tables["trajectory"], floors), report.CAPTION)
+    tonebook.show(report.describe_gains(tables["gains"]))
+    report.show_pace(tables["pace"])
+    tonebook.show(report.describe_order(tables["pace"]))
+
 
 record = tonebook.recorded("learning_trajectories")
-page.say(record.describe())
-report.show_study(record.tables)
+tables = record.tables
+tonebook.show(record.describe())
+corpora.show_saved(tables)
+report.show_tasks(tables["tasks"])
 
 # %% [markdown]
-# Both miniatures gain on tone, but in noisy connected speech the gains are small, and the English one's is only just
-# clear of zero. Neither shows which of tones and consonants comes first. No pair of models shows the listeners' pattern on
-# the tone pairs.
+# ## Which is learnt first?
+
+# %% tags=["remove-input"]
+report.show_pretraining(tables["pretraining"], tables["pretraining_log"])
+show_trajectories(tables)
+
+# %% [markdown]
+# Both miniatures gain on tone, but they end only a few points above the majority class, and the English one's gain is
+# only just clear of zero. Neither shows which of tones and consonants comes first.
+#
+# ## Which contrasts are hard?
+
+# %% tags=["remove-input"]
+judged = claims.with_verdicts(tables["human_pattern"], tables["pretraining"], tables.get("confounds"))
+report.show_contrasts(tables["contrasts"], tables["gaps"], judged)
+
+# %% [markdown]
+# No pair of models shows the listeners' pattern on the tone pairs.
 #
 # ## The same checkpoints on isolated syllables
 #
@@ -27,8 +56,8 @@ report.show_study(record.tables)
 # %% tags=["remove-input"]
 isolated = tonebook.recorded("learning_trajectories", "isolated").tables
 corpora.show_saved(isolated)
-report.show_trajectories(isolated)
+show_trajectories(isolated)
 
 # %% [markdown]
-# Both clearly beat their own step 0, and English audio does as much for Mandarin tone as Mandarin audio does. Tones level off
-# earlier than consonants in both, but the intervals allow for no difference.
+# On tone both clearly beat their own step 0, though not MFCCs. English audio does as much for Mandarin tone as Mandarin
+# audio does. Tones level off earlier than consonants in both, but the intervals allow for no difference.

@@ -1,95 +1,95 @@
-"""Two models from scratch, on equally much speech: one in the probed language, and one in another."""
+"""Speech for two models from scratch, equally much for each: one in the probed language, and one in another."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tonebook import languages
 from tonebook.cache import digest
+from tonebook.corpus.loading import load_corpus
 from tonebook.corpus.locating import locate
 from tonebook.corpus.records import Corpus
+from tonebook.networks.architectures import speech_checkpoint
+from tonebook.probing.layers import Experiment
 from tonebook.probing.reserve import reserve
-from tonebook.training.clips import Clip, excised, limited
-from tonebook.training.pretraining import Pretrained, Pretraining, pretrain
+from tonebook.training.clips import Clip, cut_clips, draw, duration
+from tonebook.training.heard import refuse_heard
+from tonebook.training.pretraining import Pretrained
 from tonebook.training.reading import load_clips
 
 
-class Scratch(NamedTuple):
+class TrainingSet(NamedTuple):
     name: str
     kind: str  # tonal, non-tonal or unstated.
-    corpus: str  # As the user gave it. Empty for the probed corpus itself.
-    corpus_name: str
+    corpus: str
     clips: list[Clip]
-    skipped: int
-    trained: Pretrained
+    skipped: int = 0
+    hears_probed_voices: bool = False
+
+
+def _name(language: str | None, corpus: str) -> str:
+    return languages.LANGUAGES[language].title() if language else corpus
 
 
 def _kind(language: str | None) -> str:
     return "tonal" if language in languages.SPELL_THEIR_TONES else "non-tonal" if language else "unstated"
 
 
-def unheard_rows(probed: Corpus, *, is_trained_on: bool, seed: int) -> np.ndarray:
-    """The rows that `pretrain_pair` keeps from its models."""
-    return (
-        ~reserve(probed.syllables, seed=seed).for_pretraining if is_trained_on else np.ones(len(probed.syllables), bool)
-    )
+def _whole(corpus: str) -> TrainingSet:
+    located, (clips, skipped) = locate(corpus, None), load_clips(corpus)
+    name, language = located.dataset.name, located.language
+    return TrainingSet(_name(language, name), _kind(language), name, clips, len(skipped))
 
 
-def pretrain_pair(
-    probed: Corpus, *, own_corpus: str, other_corpus: str, recipe: Pretraining, seed: int
-) -> list[Scratch]:
-    """Without `own_corpus`, the first model hears the part of `probed` that is not reserved for testing."""
-    sources = []
-    for corpus in (own_corpus, other_corpus):
-        if corpus:
-            located, (clips, skipped) = locate(corpus, None), load_clips(corpus)
-            sources.append((corpus, located.dataset.name, located.language, clips, len(skipped)))
-        else:
-            sources.append(
-                (
-                    "",
-                    probed.name,
-                    probed.language,
-                    excised(probed, reserve(probed.syllables, seed=seed).for_pretraining),
-                    0,
-                )
-            )
-    seconds = min(sum(clip.seconds for clip in source[3]) for source in sources)
-    models: list[Scratch] = []
-    for corpus, corpus_name, language, clips, left_out in sources:
-        name = languages.LANGUAGES[language].title() if language else corpus_name
-        name += " (other)" * any(model.name == name for model in models)
-        matched = limited(clips, seconds, seed=seed)
-        trained = pretrain(matched, recipe, seed=seed, name=f"Pre-training on {name}")
-        kind = "tonal" if not (corpus or language) else _kind(language)  # The probed corpus has tones.
-        models.append(Scratch(name, kind, corpus, corpus_name, matched, left_out, trained))
-    return models
+def _unreserved(corpus: Corpus, seed: int, *, is_probed: bool) -> TrainingSet:
+    reserved, kind = reserve(corpus.syllables, seed=seed), _kind(corpus.language) if corpus.language else "tonal"
+    clips, is_heard = cut_clips(corpus, reserved.for_pretraining), is_probed and reserved.speakers is None
+    return TrainingSet(_name(corpus.language, corpus.name), kind, corpus.name, clips, hears_probed_voices=is_heard)
 
 
-def digests(models: list[Scratch]) -> dict[str, str]:
-    return {f"{model.corpus_name} (pre-training)": digest([clip.key for clip in model.clips]) for model in models}
+def training_sets(
+    probed: Corpus, other_corpus: str, *, own_corpus: str = "", reserve_own: bool = False, seed: int
+) -> list[TrainingSet]:
+    """None without `other_corpus`. Without `own_corpus`, the first is the part of `probed` that is not reserved."""
+    if not other_corpus:
+        return []
+    if own_corpus and not reserve_own:
+        own = _whole(own_corpus)
+    else:
+        labelled = load_corpus(own_corpus, language=probed.language) if own_corpus else probed
+        own = _unreserved(labelled, seed, is_probed=labelled.digest == probed.digest)
+    other = _whole(other_corpus)
+    sets = [own, other._replace(name=other.name + " (other)" * (other.name == own.name))]
+    seconds = min(duration(each.clips) for each in sets)
+    return [each._replace(clips=draw(each.clips, seconds, seed=seed)[0]) for each in sets]
 
 
-def binned(log: pd.DataFrame, bins: int = 60) -> pd.DataFrame:
-    """Means over equal stretches of a training log, each at its last step."""
-    stretches = log.groupby(np.arange(len(log)) * bins // len(log))
-    return stretches.mean().assign(step=stretches["step"].max())
+def check_unheard(corpus: Corpus, splits: Iterable[Experiment], models: Iterable[str | Path]) -> None:
+    """Refuse a model that was trained on audio which these splits test."""
+    tested = np.concatenate([test for each in splits for _, test in each.split()])
+    for model in models:
+        refuse_heard(corpus, tested, speech_checkpoint(model))
 
 
-def pretraining_tables(models: list[Scratch], probed: Corpus) -> dict[str, pd.DataFrame]:
-    if not models:
-        return {}
+def digests(sets: Sequence[TrainingSet]) -> dict[str, str]:
+    return {f"{each.corpus} (pre-training)": digest([clip.key for clip in each.clips]) for each in sets}
+
+
+def stacked_logs(logs: Mapping[Any, pd.DataFrame], keys: list[str], *, bins: int) -> pd.DataFrame:
+    """Means over equal stretches of each training log, each at its last step."""
+    stretches = {key: log.groupby(np.arange(len(log)) * bins // len(log)) for key, log in logs.items()}
+    means = {key: each.mean().assign(step=each["step"].max()) for key, each in stretches.items()}
+    return pd.concat(means, names=keys).reset_index(keys).reset_index(drop=True)
+
+
+def pretraining_tables(sets: Sequence[TrainingSet], trained: Mapping[str, Pretrained]) -> tuple[pd.DataFrame, ...]:
+    """A row for each run, and their logs."""
     facts = [
-        {
-            "model": model.name,
-            "corpus": model.corpus_name,
-            "minutes": sum(clip.seconds for clip in model.clips) / 60,
-            "skipped": model.skipped,
-            "steps": len(model.trained.log),
-            "hears_probed_voices": not model.corpus and reserve(probed.syllables).speakers is None,
-        }
-        for model in models
+        {"model": each.name, "corpus": each.corpus, "minutes": duration(each.clips) / 60, "skipped": each.skipped}
+        | {"steps": len(trained[each.name].log), "hears_probed_voices": each.hears_probed_voices}
+        for each in sets
     ]
-    logs = pd.concat({model.name: binned(model.trained.log) for model in models}, names=["model"])
-    return {"pretraining": pd.DataFrame(facts), "pretraining_log": logs.reset_index("model")}
+    return pd.DataFrame(facts), stacked_logs({name: run.log for name, run in trained.items()}, ["model"], bins=60)

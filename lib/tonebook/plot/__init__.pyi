@@ -1,3 +1,6 @@
+from .learning import layer_changes as layer_changes
+from .learning import training_log as training_log
+from .learning import trajectories as trajectories
 from .pitch_contours import contours as contours
 from .probing import layers as layers
 from .probing import projection as projection

@@ -1,36 +1,57 @@
 """Set part of a corpus aside, so that a model can be trained on the rest and still be probed fairly."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from tonebook.errors import InputError
+from tonebook.probing.layers import Experiment
 from tonebook.probing.splits import FOLDS, Split, fold_turns
-from tonebook.probing.task import Task
+from tonebook.probing.task import make_task
 
 THIRDS = 3
 ENOUGH_SPEAKERS = 6
 
 
-class Reserve(NamedTuple):
-    """Masks over the rows of `corpus.syllables`."""
+@dataclass(frozen=True, repr=False)
+class Reserve:
+    """What `reserve` returns. `types` and `speakers` are true for the rows whose type, or speaker, is set aside."""
 
-    types: np.ndarray  # Its syllable type is reserved.
-    speakers: np.ndarray | None  # Its speaker is reserved. None where there are too few to spare any.
+    syllables: pd.DataFrame
+    types: np.ndarray
+    speakers: np.ndarray | None  # None where there are too few to spare any.
+    seed: int
 
     @property
     def for_pretraining(self) -> np.ndarray:
-        """No label is involved, so only the audio must differ: other speakers, or else other syllables."""
+        """Rows that training without labels may hear: those of other speakers, or else of other types."""
         return ~(self.types if self.speakers is None else self.speakers)
 
     @property
     def for_fine_tuning(self) -> np.ndarray:
+        """Rows that training with labels may hear: neither the type nor the speaker is set aside."""
         return ~self.types & self.for_pretraining
 
     @property
     def for_testing(self) -> np.ndarray:
+        """Rows whose type is set aside, and their speaker too if any are."""
         return self.types & ~self.for_pretraining
+
+    def splits(self, *, target: str = "tone", exclude: Sequence[str] = ()) -> Experiment:
+        """One split for `fit_probes`, from `for_fine_tuning` to `for_testing`. Inner folds keep types apart.
+
+        :param target: the column to predict.
+        :param exclude: labels to leave out.
+        """
+        task = make_task(self.syllables, target=target, exclude=exclude)
+        train, test = (np.flatnonzero(mask[task.units.index]) for mask in (self.for_fine_tuning, self.for_testing))
+        groups = task.codes(task.group_by)
+        folds = np.random.default_rng(self.seed).permutation(groups.max() + 1) % FOLDS
+        if not (len(test) and len(train) and (inner := fold_turns(train, folds[None, groups]))):
+            raise InputError("With a third of the syllables and speakers set aside, too few are left. Add data.")
+        return Experiment(task, [[Split(train, test, inner)]])
 
 
 def _in_third(values: pd.Series, turn: int, seed: int) -> np.ndarray:
@@ -39,17 +60,18 @@ def _in_third(values: pd.Series, turn: int, seed: int) -> np.ndarray:
 
 
 def reserve(syllables: pd.DataFrame, *, turn: int = 0, seed: int = 0) -> Reserve:
-    """A third of the syllable types, and of the speakers. Three turns in a row reserve different thirds."""
+    """Set aside a third of the syllable types, and a third of the speakers if there are six or more.
+
+    :param syllables: with the columns `segments` and `speaker`, such as `corpus.syllables`.
+    :param turn: 0, 1 and 2 set aside different thirds. Later turns deal again.
+    :param seed: for the dealing.
+    :returns: a `Reserve`, with masks for `cut_clips` and `splits` for a probe.
+
+    >>> syllables = pd.DataFrame({"segments": np.arange(90) // 6, "speaker": np.arange(90) % 6})
+    >>> reserved = tonebook.reserve(syllables)
+    >>> print(reserved.for_fine_tuning.sum(), reserved.for_testing.sum())
+    40 10
+    """
     has_enough = syllables["speaker"].nunique() >= ENOUGH_SPEAKERS
     speakers = _in_third(syllables["speaker"], turn, seed) if has_enough else None
-    return Reserve(_in_third(syllables["segments"], turn, seed), speakers)
-
-
-def reserved_split(task: Task, reserved: Reserve, *, seed: int) -> Split:
-    """The probe trains on what fine-tuning may hear. Its inner folds keep syllable types apart."""
-    train, test = (np.flatnonzero(mask[task.units.index]) for mask in (reserved.for_fine_tuning, reserved.for_testing))
-    groups = task.codes(task.group_by)
-    inner = fold_turns(train, (np.random.default_rng(seed).permutation(groups.max() + 1) % FOLDS)[None, groups])
-    if not (len(test) and inner):
-        raise InputError("With a third of the syllables and speakers set aside, too few are left to probe. Add data.")
-    return Split(train, test, inner)
+    return Reserve(syllables, _in_third(syllables["segments"], turn, seed), speakers, seed)

@@ -34,14 +34,6 @@ def accuracy_by_layer(predictions: Mapping[str, Predictions], experiment: Experi
     return table
 
 
-def paired_by_layer(before: Predictions, after: Predictions, experiment: Experiment) -> pd.DataFrame:
-    """`layer, before, after, difference, ci_low, ci_high`. The interval is the difference's, on the same rows."""
-    first, second = (_correct(each.classes, experiment).astype(float) for each in (before, after))
-    table = pd.DataFrame({"layer": range(len(first)), "before": first.mean(axis=1), "after": second.mean(axis=1)})
-    table[["difference", *INTERVAL[1:]]] = interval(second - first, experiment)
-    return table
-
-
 def at_best_layer(predictions: Predictions, experiment: Experiment) -> tuple[np.ndarray, int]:
     """Predictions from the layer that each split's inner folds prefer, and the layer most often chosen."""
     if experiment.selects_on_test:

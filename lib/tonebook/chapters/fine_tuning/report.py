@@ -1,110 +1,70 @@
-"""The blocks of the fine-tuning chapter, drawn alike for a live run and for the recorded one."""
-
-from collections.abc import Mapping
+"""The blocks of the fine-tuning chapter, shown alike for a live run and for the recorded one."""
 
 import pandas as pd
 
-from tonebook.chapters import corpora
+from tonebook.chapters.fine_tuning.check import Check
 from tonebook.chapters.fine_tuning.effects import TARGETS
-from tonebook.chapters.verdicts import verdict
-from tonebook.plot import learning as figures
+from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTED
+from tonebook.plot.learning import layer_changes, training_log
 from tonebook.plot.style import short_name
 from tonebook.runner import page
 
-Tables = Mapping[str, pd.DataFrame]
+CAPTION = "Tone accuracy by layer before and after fine-tuning, and the paired difference. Bands are 95% intervals."
 _CONCLUSIONS = {
-    "holds": "So here the need for tone in the output is by itself enough to raise it.",
-    "does not hold": "So here tone marks lowered it, against the paper's explanation.",
-    "inconclusive": "The interval includes zero, so this run neither supports the paper's explanation nor counts "
-    "against it.",
+    HOLDS: "So here the need for tone in the output is by itself enough to raise it.",
+    FAILS: "So here tone marks lowered it, against the paper's explanation.",
+    UNCLEAR: "The interval includes zero, so this run neither supports the paper's explanation nor counts against it.",
+    UNTESTED: "But a check above failed, so the paper's explanation is not tested here.",
 }
-_CAPTION = "Tone accuracy by layer before and after fine-tuning, and the paired difference. Bands are 95% intervals."
 
 
-def _effects(tables: Tables, source: str) -> pd.DataFrame:
-    return tables["effects"].query("source == @source") if "effects" in tables else pd.DataFrame()
-
-
-def _show_runs(training: pd.DataFrame) -> None:
-    rates = training[["letter_error_rate", "tone_error_rate"]].map(page.percent, na_action="ignore")
-    readable = (
-        training[["model", "seed"]].assign(minutes=training["minutes"].round(1), steps=training["steps"]).join(rates)
-    )
-    readable.columns = ["Run", "Seed", "Minutes heard", "Steps", "Letter errors", "Tone errors"]
-    too_fast = f" Clips left out for having more symbols than frames: {training['too_fast'].max()}."
+def show_runs(runs: pd.DataFrame, check: Check) -> None:
+    shown = runs[["model", "seed", "minutes", "steps"]].round(1)
+    shown[["letters", "tones"]] = runs[["letter_error_rate", "tone_error_rate"]].map(page.percent, na_action="ignore")
+    shown.columns = ["Run", "Seed", "Minutes heard", "Steps", "Letter errors", "Tone errors"]
+    too_fast = f" Clips left out for having more symbols than frames: {runs['too_fast'].max()}."
     page.show_table(
-        readable,
-        "Edits for each letter and tone mark, on held-out speech." + too_fast * bool(training["too_fast"].any()),
+        shown, "Edits for each letter and tone mark, on held-out speech." + too_fast * any(runs["too_fast"])
     )
-
-
-def show_training(tables: Tables) -> None:
-    if "training" not in tables:
-        page.say("This run fine-tunes nothing: `model` is empty.")
-        return
-    design = tables["design"].iloc[0]
-    voices = (
-        "by speakers whom the model never heard"
-        if design["speakers_held_out"]
-        else "though in voices that it has heard"
-    )
-    page.say(
-        f"Layers 0 to {tables['training']['frozen_layers'].iloc[0]} are frozen. The probe is tested on "
-        f"{design['tested']:,} tokens of syllable types that fine-tuning never met, {voices}."
-    )
-    page.show_figure(
-        figures.log_figure(tables["training_log"], {"loss": "CTC loss for each symbol"}),
-        "The training loss of each run.",
-    )
-    _show_runs(tables["training"])
-
-
-def _last_layers(effects: pd.DataFrame) -> pd.DataFrame:
-    last = effects.groupby("pair", sort=False).tail(1)
-    shown = {
-        "Pair": last["pair"].map(short_name),
-        "Before": last["before"].map(page.percent),
-        "After": last["after"].map(page.percent),
-    }
-    return pd.DataFrame(shown | {"Difference (95% interval)": last.apply(page.difference, axis=1)})
-
-
-def show_targets(tables: Tables) -> None:
-    if (effects := _effects(tables, "trained")).empty:
-        return
-    page.show_figure(figures.effect_figure(effects[effects["kind"] != TARGETS]), _CAPTION)
-    page.show_table(_last_layers(effects), "Tone accuracy in the last layer.")
-    contrast, seeds = effects[effects["kind"] == TARGETS].tail(1), tables["by_seed"].query("kind == @TARGETS")
-    each = ", ".join(f"{100 * value:+.1f}" for value in seeds["difference"]).replace("-", "−")
-    page.say(
-        f"In the last layer, tone marks make a difference of {page.difference(contrast.iloc[0])}.",
-        f"Seed by seed it is {each}." if len(seeds) > 1 else "",
-        _CONCLUSIONS[verdict(contrast)],
-    )
-    parent = effects[effects["kind"] != TARGETS].groupby("layer")["before"].first()
-    if (frozen := tables["training"]["frozen_layers"].iloc[0]) > parent.idxmax():
+    if check.passed:
+        page.say(f"The check passes: {check.measured}.")
+    else:
         page.say(
-            f"The trained layers are fed by layer {frozen}, where tone reads at {page.percent(parent[frozen])}, "
-            "against "
-            f"{page.percent(parent.max())} in layer {parent.idxmax()}. They cannot restore what is lost below them."
+            f"The check fails: {check.measured}.", "This fine-tuning never learnt its targets, so it tests nothing."
         )
 
 
-def show_pairs(tables: Tables, source: str = "given") -> None:
-    if not (effects := _effects(tables, source)).empty:
-        page.show_figure(figures.effect_figure(effects), _CAPTION)
-        page.show_table(_last_layers(effects), "Tone accuracy in the last layer.")
+def show_training(runs: pd.DataFrame, log: pd.DataFrame, design: pd.DataFrame, check: Check) -> None:
+    voices = "by speakers whom it never heard" if design["speakers_held_out"].item() else "in voices that it has heard"
+    page.say(
+        f"Layers 0 to {runs['frozen_layers'].iloc[0]} are frozen. The probe is tested on "
+        f"{design['tested'].item():,} tokens of syllable types that fine-tuning never met, {voices}."
+    )
+    page.show_figure(training_log(log), "The training loss of each run: CTC, for each symbol.", name="training_loss")
+    show_runs(runs, check)
 
 
-def show_miniatures(tables: Tables) -> None:
-    _show_runs(tables["miniature_training"])
-    show_pairs(tables, "scratch")
-    if tables["pretraining"]["hears_probed_voices"].any():
-        page.say("Only one of the two has heard the probed voices, so the comparison between them is inconclusive.")
+def show_effects(effects: pd.DataFrame, name: str = "") -> None:
+    page.show_figure(layer_changes(effects[effects["kind"] != TARGETS]), CAPTION, name=name)
+    last = effects.groupby("pair").tail(1)
+    shown = (
+        last[["before", "after"]].map(page.percent).assign(difference=last.apply(page.difference, axis=1).to_numpy())
+    )
+    shown.insert(0, "pair", last["pair"].map(short_name).to_numpy())
+    shown.columns = ["Pair", "Before", "After", "Difference (95% interval)"]
+    page.show_table(shown, "Tone accuracy in the last layer.")
 
 
-def show_study(tables: Tables) -> None:
-    corpora.show_saved(tables)
-    show_training(tables)
-    show_targets(tables)
-    show_pairs(tables)
+def say_outcome(effects: pd.DataFrame, by_seed: pd.DataFrame, frozen: int, outcome: str) -> None:
+    seeds = by_seed.loc[by_seed["kind"] == TARGETS, "difference"]
+    page.say(
+        f"In the last layer, tone marks make a difference of {page.difference(effects.iloc[-1])}.",
+        f"Seed by seed it is {', '.join(f'{100 * each:+.1f}' for each in seeds)}.".replace("-", "−") * (len(seeds) > 1),
+        _CONCLUSIONS[outcome],
+    )
+    parent = effects.groupby("layer")["before"].first()
+    if frozen > parent.idxmax():
+        page.say(
+            f"The trained layers are fed by layer {frozen}, where tone reads at {page.percent(parent[frozen])},",
+            f"against {page.percent(parent.max())} in layer {parent.idxmax()}. They start from what is left of it.",
+        )

@@ -5,31 +5,44 @@ from functools import partial
 import pandas as pd
 
 from tonebook.chapters import verdicts as rules
-from tonebook.chapters.shen import ORDERING, PAPER, marked
-from tonebook.chapters.verdicts import Claim, Finding, Tables
+from tonebook.chapters.shen import ORDERING, PAPER, qualified
+from tonebook.chapters.verdicts import UNCLEAR, UNTESTED, Claim, Finding, Tables
+from tonebook.confounds import is_confounded
 
 _SAME_PACE = 0.1  # Of the whole training run.
 
 
-def _with_source(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    return rows.assign(source=rows[column].str.contains(" miniature").map({True: "scratch", False: "series"}))
+def _of_models(finding: Finding | None, models: pd.Series, tables: Tables) -> Finding | None:
+    miniatures = tables["pretraining"]["model"] + " miniature" if "pretraining" in tables else []
+    return qualified(finding, models, tables, is_miniature=bool(models.isin(miniatures).any()))
 
 
 def _beats_baselines(tables: Tables) -> Finding | None:
-    rows = _with_source(tables["gains"][tables["gains"]["claim"].str.startswith("Trained models beat")], "comparison")
-    return marked(rules.above(rows), rows.assign(model=rows["comparison"].str.rpartition(" - ")[0]), "model", tables)
+    rows = tables["gains"][tables["gains"]["claim"].str.startswith("Trained models beat")]
+    return _of_models(rules.above(rows), rows["comparison"].str.rpartition(" - ")[0], tables)
 
 
 def _same_pace(tables: Tables) -> Finding | None:
-    rows = _with_source(tables["pace"].query("task == 'consonant - tone'"), "model")
+    rows = tables["pace"].query("task == 'consonant - tone'")
     shares = rows[["step", "ci_low", "ci_high"]].div(rows["last_step"], axis=0)
-    return marked(rules.equivalent(shares, _SAME_PACE, value="step", form="+.0f", unit="%"), rows, "model", tables)
+    return _of_models(rules.equivalent(shares, _SAME_PACE, value="step", form="+.0f", unit="%"), rows["model"], tables)
 
 
 def _human(pattern: str, tables: Tables, *, alike: bool = False) -> Finding | None:
     rows = tables["human_pattern"].query("source != 'model'")
     rows = rows[rows["claim"].str.contains(pattern)]
-    return marked((rules.equivalent if alike else rules.above)(rows), rows, "comparison", tables)
+    finding = (rules.equivalent if alike else rules.above)(rows)
+    return qualified(finding, rows["comparison"], tables, is_miniature=bool((rows["source"] == "scratch").any()))
+
+
+def with_verdicts(
+    leads: pd.DataFrame, runs: pd.DataFrame | None, confounds: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Whether each row of `human_pattern` lies above zero, where the run could show it."""
+    verdicts = pd.Series([rules.verdict(leads.loc[[row]]) for row in leads.index], leads.index, dtype="str")
+    if runs is not None and runs["hears_probed_voices"].any():
+        verdicts[leads["source"] == "scratch"] = UNCLEAR
+    return leads.assign(verdict=UNTESTED if confounds is not None and is_confounded(confounds) else verdicts)
 
 
 _learning = partial(Claim, published=ORDERING, chapter="learning_trajectories", would_test=PAPER)

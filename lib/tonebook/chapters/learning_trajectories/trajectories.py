@@ -1,204 +1,123 @@
 """Tones and consonants through pre-training, and the contrasts that listeners find hard (Shen et al., section 5.3)."""
 
-from collections.abc import Iterator, Mapping
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tonebook.acoustics import windows
-from tonebook.chapters.miniatures import Scratch
+from tonebook.chapters.learning_trajectories.tasks import CONSONANT_GROUPS, HARD_TONE_PAIRS
+from tonebook.chapters.miniatures import TrainingSet
+from tonebook.chapters.shen import distinct
 from tonebook.confounds import MAJORITY
-from tonebook.corpus.records import Corpus
-from tonebook.encoders.speech import encode
 from tonebook.errors import InputError
 from tonebook.networks.architectures import speech_checkpoint
-from tonebook.probing import pace, scores
-from tonebook.probing.baselines import majority
-from tonebook.probing.contrasts import CONSONANT, CONSONANT_GROUPS, HARD_TONE_PAIRS, TONE, Battery
-from tonebook.probing.layers import Experiment, probe_each
-from tonebook.progress import progress
-from tonebook.resampling import bounds
-from tonebook.training.heard import refuse_heard
+from tonebook.probing.pace import estimate, joint_means
+from tonebook.probing.probes import Probes
+from tonebook.probing.scores import INTERVAL
+from tonebook.training.pretraining import Pretrained
 
 BEATS_START = "Pre-training raises accuracy"
 BEATS_BASELINES = "Trained models beat F0 and MFCC"
 HARD_PAIRS = "The native model's lead is largest on T1-T4 and T2-T3"
 GROUP_GAP = "The native model leads on {}"
-LAG = "consonant - tone"
-_DIFFERENCE = ["claim", "comparison", "difference", "ci_low", "ci_high"]
+_DIFFERENCE = ["comparison", "difference", "ci_low", "ci_high"]
+
+Series = Mapping[str, Mapping[int, Any]]  # Hub names or folders, by model and step.
 
 
-class Series(NamedTuple):
-    checkpoints: Mapping[int, Any]  # Hub names or folders, by step.
-    kind: str = "unstated"
-    source: str = "series"
-
-
-def given_series(
-    series: Mapping[str, Mapping[int, str]], kinds: Mapping[str, str], *, will_train: bool
-) -> dict[str, Series]:
+def check_series(series: Series, *, will_train: bool) -> None:
     if not (series or will_train):
         raise InputError("There are no checkpoints to probe. Give `series`, or `other_corpus` to train some.")
-    for name, checkpoints in series.items():
-        if not max(checkpoints):
-            raise InputError(f"Series {name!r} has only step 0. Add a later checkpoint.")
-    return {name: Series(checkpoints, kinds.get(name, "unstated")) for name, checkpoints in series.items()}
+    for name in (name for name, checkpoints in series.items() if not max(checkpoints)):
+        raise InputError(f"Series {name!r} has only step 0. Add a later checkpoint.")
 
 
-def with_miniatures(given: Mapping[str, Series], miniatures: list[Scratch]) -> dict[str, Series]:
-    return {**given} | {
-        f"{each.name} miniature": Series(each.trained.checkpoints, each.kind, "scratch") for each in miniatures
-    }
+def list_checkpoints(
+    series: Series, kinds: Mapping[str, str], sets: Sequence[TrainingSet], trained: Mapping[str, Pretrained]
+) -> pd.DataFrame:
+    """A series without a step 0 gets one: its architecture with random weights."""
+    models = {name: (steps, kinds.get(name, "unstated"), "series") for name, steps in series.items()}
+    models |= {f"{each.name} miniature": (trained[each.name].checkpoints, each.kind, "scratch") for each in sets}
+    rows = [
+        (f"{name} at step {step}", name, step, str(path), step not in steps, kind, source)
+        for name, (steps, kind, source) in models.items()
+        for step, path in sorted({0: steps[min(steps)], **steps}.items())
+    ]
+    return pd.DataFrame(rows, columns=["features", "model", "step", "path", "untrained", "kind", "source"])
 
 
-class Score(NamedTuple):
-    is_right: np.ndarray  # [tested row], at the best layer.
-    layer: int
+def list_finished(checkpoints: pd.DataFrame, references: Mapping[str, str]) -> pd.DataFrame:
+    """Each series' last checkpoint, and the reference models."""
+    rows = [(speech_checkpoint(path).origin["name"], path, kind, "model") for path, kind in references.items()]
+    last = checkpoints.groupby("model").tail(1)[["model", "path", "kind", "source"]]
+    table = pd.DataFrame([*last.to_numpy().tolist(), *rows], columns=last.columns)
+    return table.assign(model=distinct(table["model"]))
 
 
-def _scores(features: Any, experiments: Mapping[str, Experiment], name: str) -> dict[str, Score]:
-    found = {}
-    for task, predictions in probe_each(features, experiments, name=name).items() if experiments else ():
-        predicted, layer = scores.at_best_layer(predictions, experiment := experiments[task])
-        found[task] = Score((predicted == experiment.task.classes[experiment.tested]).astype(float), layer)
-    return found
+def _best_layers(probes: Mapping[str, Probes]) -> pd.DataFrame:
+    """`features, task, accuracy, ci_low, ci_high, layer`."""
+    columns = ["features", "task", *INTERVAL, "layer"]
+    tables = [each.best_layers().assign(task=task)[columns] for task, each in probes.items()]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
 
 
-def _accuracy(score: Score, experiment: Experiment) -> dict[str, float]:
-    return dict(zip(scores.INTERVAL, scores.interval(score.is_right[None], experiment)[0], strict=True))
+def curves(probes: Mapping[str, Probes], checkpoints: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The scores of the checkpoints at their best layers, and those of everything else, which are the baselines."""
+    scores, models = _best_layers(probes), checkpoints[["model"]].drop_duplicates()
+    trajectory = models.merge(scores.merge(checkpoints))[["model", "step", "task", *INTERVAL, "layer"]]
+    others = scores.loc[~scores["features"].isin(checkpoints["features"]), ["features"]].drop_duplicates()
+    return trajectory, others.merge(scores).drop(columns="layer")
 
 
-def _groups(experiment: Experiment, column: str) -> np.ndarray:
-    return experiment.task.units[column].fillna("").to_numpy(str)[experiment.tested]
+def gains(probes: Mapping[str, Probes], checkpoints: pd.DataFrame, baselines: Sequence[str]) -> pd.DataFrame:
+    """The last checkpoint's lead over step 0, and over each baseline."""
+    tables = []
+    for model, names in checkpoints.groupby("model", sort=False)["features"]:
+        claims = [BEATS_START, *[BEATS_BASELINES] * len(baselines)]
+        for task, each in probes.items():
+            leads = each.differences([(names.iloc[-1], rival) for rival in (names.iloc[0], *baselines)])
+            leads["comparison"] = [f"{model} - {rival}" for rival in ("step 0", *baselines)]
+            tables.append(leads.assign(claim=[f"{claim}: {task}" for claim in claims]))
+    return pd.concat(tables, ignore_index=True)[["claim", *_DIFFERENCE]]
 
 
-def _estimate(draws: np.ndarray) -> tuple[float, ...]:
-    """From [1 + resample]. The interval needs a value in at least 97.5% of the resamples."""
-    known = draws[1:][~np.isnan(draws[1:])]
-    return (draws[0], *bounds(known)) if len(known) >= 0.975 * len(draws[1:]) else (np.nan,) * 3
+def contrast_scores(probes: Mapping[str, Probes], finished: pd.DataFrame) -> pd.DataFrame:
+    scores = _best_layers(probes).rename(columns={"features": "model", "task": "contrast"})
+    scores["majority"] = scores["contrast"].map(lambda task: probes[task].is_right(MAJORITY).mean())
+    return finished.merge(scores)[[*scores, "kind", "source"]]
 
 
-class Study:
-    """Probes models on a battery of tasks, and makes the chapter's tables."""
+def _matched(finished: pd.DataFrame) -> list[tuple[str, str, str]]:
+    """Each tonal model with each non-tonal one of the same `source`."""
+    native, foreign = (finished[finished["kind"] == kind] for kind in ("tonal", "non-tonal"))
+    return list(native.merge(foreign, on="source")[["model_x", "model_y", "source"]].itertuples(index=False))
 
-    def __init__(self, corpus: Corpus, tasks: Battery, *, encoding: str, seed: int) -> None:
-        self._corpus, self._experiments, self._encoding, self._seed = corpus, tasks.experiments, encoding, seed
-        self._main = {name: self._experiments[name] for name in (TONE, CONSONANT) if name in self._experiments}
-        self.origins: list[dict[str, str]] = []
 
-    def refuse_heard(self, models: list[Any]) -> None:
-        tested = np.concatenate([each.task.units.index[each.tested] for each in self._experiments.values()])
-        for model in models:
-            refuse_heard(self._corpus, tested, speech_checkpoint(model))
+def gaps(probes: Mapping[str, Probes], finished: pd.DataFrame) -> pd.DataFrame:
+    """The tonal model's lead on each contrast."""
+    rows = [
+        (task, *each.differences([(native, foreign)]).iloc[0], source)
+        for native, foreign, source in _matched(finished)
+        for task, each in probes.items()
+    ]
+    return pd.DataFrame(rows, columns=["contrast", *_DIFFERENCE, "source"])
 
-    def _probe(self, model: Any, tasks: list[str], *, name: str, untrained: bool = False) -> dict[str, Score]:
-        self.refuse_heard([model])
-        features = encode(self._corpus, model, untrained=untrained, seed=self._seed, encoding=self._encoding)
-        self.origins.append(features.origin | {"name": name})
-        return _scores(features, {task: self._experiments[task] for task in tasks}, name)
 
-    def _baselines(self) -> dict[str, dict[str, Score]]:
-        features = {"F0": windows.f0_windows(self._corpus), "MFCC": windows.mfcc_windows(self._corpus)}
-        found = {name: _scores(values, self._main, name) for name, values in features.items()}
-        return found | {MAJORITY: {task: self._majority(task) for task in self._main}}
+def _pattern(
+    probes: Mapping[str, Probes], native: str, foreign: str, language: str | None
+) -> Iterator[tuple[Any, ...]]:
+    pairs = {task: each for task, each in probes.items() if task not in CONSONANT_GROUPS}
+    if language == "cmn" and len(pairs) == 6 and set(HARD_TONE_PAIRS) < set(pairs):
+        leads = [(each.is_right(native) - each.is_right(foreign))[None] for each in pairs.values()]
+        means = np.hstack(joint_means(leads, [each.splits for each in pairs.values()], "segments"))
+        is_hard = np.isin(list(pairs), HARD_TONE_PAIRS)
+        yield HARD_PAIRS, f"{native} - {foreign}", *estimate(means[:, is_hard].mean(1) - means[:, ~is_hard].mean(1))
+    for task in (task for task in probes if task in CONSONANT_GROUPS):
+        yield GROUP_GAP.format(task), *probes[task].differences([(native, foreign)]).iloc[0]
 
-    def _majority(self, task: str) -> Score:
-        experiment = self._experiments[task]
-        return Score((majority(experiment).classes[0] == experiment.task.classes[experiment.tested]).astype(float), 0)
 
-    def _curve(self, name: str, series: Series) -> dict[int, dict[str, Score]]:
-        """A series without a step 0 gets one: its architecture with random weights."""
-        first = series.checkpoints[min(series.checkpoints)]
-        return {
-            step: self._probe(
-                model, list(self._main), name=f"{name} at step {step}", untrained=step not in series.checkpoints
-            )
-            for step, model in progress(sorted({0: first, **series.checkpoints}.items()), f"Checkpoints of {name}")
-        }
-
-    def _pace(self, curve: dict[int, dict[str, Score]]) -> Iterator[tuple[Any, ...]]:
-        # Every syllable type has one rime, so resampling rimes suits both tasks.
-        column = "rime" if CONSONANT in self._main else "segments"
-        values = [np.array([each[task].is_right for each in curve.values()]) for task in self._main]
-        means = pace.joint_means(values, [_groups(each, column) for each in self._main.values()])
-        reached = {
-            task: pace.step_reaching(np.array(list(curve)), each) for task, each in zip(self._main, means, strict=True)
-        }
-        if CONSONANT in reached:
-            reached[LAG] = reached[CONSONANT] - reached[TONE]
-        return ((task, *_estimate(draws), max(curve)) for task, draws in reached.items())
-
-    def trajectories(self, series: Mapping[str, Series]) -> dict[str, pd.DataFrame]:
-        baselines, points, paces, gains = self._baselines(), [], [], []
-        for name, each in series.items():
-            curve = self._curve(name, each)
-            paces += [(name, *row) for row in self._pace(curve)]
-            for task, experiment in self._main.items():
-                for step, found in curve.items():
-                    point = {"model": name, "step": step, "task": task} | _accuracy(found[task], experiment)
-                    points.append(point | {"layer": found[task].layer})
-                rivals = [
-                    (BEATS_START, "step 0", curve[0]),
-                    *((BEATS_BASELINES, b, baselines[b]) for b in ("F0", "MFCC")),
-                ]
-                for claim, rival, its in rivals:
-                    lead = curve[max(curve)][task].is_right - its[task].is_right
-                    gains.append((f"{claim}: {task}", f"{name} - {rival}", *scores.interval(lead[None], experiment)[0]))
-        floors = [
-            {"features": name, "task": task} | _accuracy(score, self._main[task])
-            for name, found in baselines.items()
-            for task, score in found.items()
-        ]
-        return {
-            "trajectory": pd.DataFrame(points, columns=["model", "step", "task", *scores.INTERVAL, "layer"]),
-            "baselines": pd.DataFrame(floors),
-            "pace": pd.DataFrame(paces, columns=["model", "task", "step", "ci_low", "ci_high", "last_step"]),
-            "gains": pd.DataFrame(gains, columns=_DIFFERENCE),
-        }
-
-    def _human_pattern(self, leads: dict[str, np.ndarray]) -> Iterator[tuple[Any, ...]]:
-        pairs = [task for task in leads if task not in CONSONANT_GROUPS]
-        if self._corpus.language == "cmn" and len(pairs) == 6 and set(HARD_TONE_PAIRS) < set(pairs):
-            groups = [_groups(self._experiments[task], "segments") for task in pairs]
-            means = np.hstack(pace.joint_means([leads[task][None] for task in pairs], groups))
-            is_hard = np.isin(pairs, HARD_TONE_PAIRS)
-            yield HARD_PAIRS, *_estimate(means[:, is_hard].mean(axis=1) - means[:, ~is_hard].mean(axis=1))
-        for task in (task for task in leads if task in CONSONANT_GROUPS):
-            yield GROUP_GAP.format(task), *scores.interval(leads[task][None], self._experiments[task])[0]
-
-    def contrasts(self, series: Mapping[str, Series], models: Mapping[str, str]) -> dict[str, pd.DataFrame]:
-        """At each series' last checkpoint, and for each of `models`. Like is compared with like."""
-        tasks = [task for task in self._experiments if task not in self._main]
-        entries = [
-            (name, each.checkpoints[max(each.checkpoints)], each.kind, each.source) for name, each in series.items()
-        ]
-        entries += [(speech_checkpoint(model).origin["name"], model, kind, "model") for model, kind in models.items()]
-        found = [(name, kind, source, self._probe(model, tasks, name=name)) for name, model, kind, source in entries]
-        rows = [
-            {"model": name, "contrast": task}
-            | _accuracy(score, self._experiments[task])
-            | {"layer": score.layer, "majority": self._majority(task).is_right.mean(), "kind": kind, "source": source}
-            for name, kind, source, its in found
-            for task, score in its.items()
-        ]
-        gaps, pattern = [], []
-        for (native, kind, source, ahead), (foreign, other_kind, other_source, behind) in product(found, repeat=2):
-            if (kind, other_kind, source) == ("tonal", "non-tonal", other_source):
-                name, leads = (
-                    f"{native} - {foreign}",
-                    {task: ahead[task].is_right - behind[task].is_right for task in tasks},
-                )
-                gaps += [
-                    (task, name, *scores.interval(leads[task][None], self._experiments[task])[0], source)
-                    for task in tasks
-                ]
-                pattern += [(claim, name, *values, source) for claim, *values in self._human_pattern(leads)]
-        return {
-            "contrasts": pd.DataFrame(
-                rows, columns=["model", "contrast", *scores.INTERVAL, "layer", "majority", "kind", "source"]
-            ),
-            "gaps": pd.DataFrame(gaps, columns=["contrast", *_DIFFERENCE[1:], "source"]),
-            "human_pattern": pd.DataFrame(pattern, columns=[*_DIFFERENCE, "source"]),
-        }
+def human_pattern(probes: Mapping[str, Probes], finished: pd.DataFrame, language: str | None) -> pd.DataFrame:
+    """The lead on the listeners' hard tone pairs less that on the others, and the lead on each group of consonants."""
+    rows = [(*row, source) for a, b, source in _matched(finished) for row in _pattern(probes, a, b, language)]
+    return pd.DataFrame(rows, columns=["claim", *_DIFFERENCE, "source"])

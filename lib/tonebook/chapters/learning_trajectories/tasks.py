@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tonebook.chapters.shen import neutral_tones
 from tonebook.errors import InputError
 from tonebook.probing.layers import Experiment
 from tonebook.probing.splits import make_splits
@@ -20,12 +21,15 @@ HARD_TONE_PAIRS = ("T1-T4", "T2-T3")  # For listeners without tones (Hao, 2012).
 
 class Battery(NamedTuple):
     experiments: dict[str, Experiment]
-    tasks: pd.DataFrame  # task, labels, units, tested, note.
+    sizes: pd.DataFrame  # task, labels, units, tested, note.
 
+    @property
+    def main(self) -> dict[str, Experiment]:
+        return {task: splits for task, splits in self.experiments.items() if task in (TONE, CONSONANT)}
 
-def tone_task(syllables: pd.DataFrame, language: str | None) -> Task:
-    """Mandarin's neutral tone is left out, as in the paper."""
-    return make_task(syllables, exclude=["5"] if language == "cmn" else [])
+    @property
+    def contrasts(self) -> dict[str, Experiment]:
+        return {task: splits for task, splits in self.experiments.items() if task not in self.main}
 
 
 def _among(syllables: pd.DataFrame, target: str, group_by: str, labels: tuple[str, ...]) -> tuple[Task, str]:
@@ -63,7 +67,8 @@ def battery(
 
     `testable` limits the test rows. A task that the corpus is too small for is listed with the reason.
     """
-    tones, testable = tone_task(syllables, language), np.ones(len(syllables), bool) if testable is None else testable
+    tones = make_task(syllables, exclude=neutral_tones(language))
+    testable = np.ones(len(syllables), bool) if testable is None else testable
     experiments = {TONE: _experiment(tones, testable, protocol, repeats, seed)}
     wanted: dict[str, tuple[str, str, tuple[str, ...]]] = {}
     if {"onset", "rime"} <= set(syllables):

@@ -1,0 +1,74 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import tonebook
+from support import tables_of
+from tonebook.chapters import miniatures
+from tonebook.chapters.learning_trajectories import trajectories
+from tonebook.chapters.learning_trajectories.claims import CLAIMS
+from tonebook.chapters.learning_trajectories.tasks import battery
+
+TINY = {"steps": 4, "layers": 1, "width": 32, "channels": 16, "batch": 2, "checkpoints": 2}
+
+
+def test_the_chapter_on_a_users_folder(recordings, tiny_models, tmp_path):
+    parameters = {"corpus": str(recordings), "language": "cmn", "pretraining": TINY, "reference_models": []}
+    parameters |= {"series": {"mine": {500: str(tiny_models["hubert"])}}, "precision": "bfloat16"}
+    tables = tables_of("learning_trajectories", parameters, tmp_path)
+    trajectory = tables["trajectory"]
+    assert list(trajectory)[:6] == ["model", "step", "task", "accuracy", "ci_low", "ci_high"]
+    steps = trajectory.groupby("model")["step"].agg(set).to_dict()
+    assert steps == {"mine": {0, 500}, "Mandarin miniature": {0, 2, 4}, "English miniature": {0, 2, 4}}
+    assert tables["pretraining"]["minutes"].max() - tables["pretraining"]["minutes"].min() < 0.6
+    pairs = tables["contrasts"][tables["contrasts"]["contrast"].str.fullmatch(r"T\d-T\d")]
+    assert len(pairs) == 18 and (pairs["majority"] >= 0.5).all()
+    floors = [tables[name].query("features == 'majority class'")["accuracy"] for name in ("baselines", "confounds")]
+    assert floors[0].tolist() == floors[1].tolist()
+    page = (tmp_path / "learning_trajectories.ipynb").read_text("utf-8")
+    assert "the comparison between the two is inconclusive" in page
+
+
+def test_the_battery_splits_consonants_by_rime_and_names_what_it_cannot_test():
+    units = tonebook.load_corpus("sample-mandarin").syllables
+    testable = np.arange(len(units)) % 2 == 0
+    experiments, tasks = battery(units, "cmn", testable=testable, protocol="nested", repeats=1, seed=0)
+    assert {"tone", "consonant", "T1-T4", "T2-T3", "sh-x"} < set(experiments) and len(tasks) == 11
+    assert tasks.set_index("task").loc["s-z-c", "note"].startswith("not tested")
+    assert experiments["sh-x"].task.labels == ["sh", "x"] and experiments["T2-T3"].task.labels == ["2", "3"]
+    for name, experiment in experiments.items():
+        groups = experiment.task.units["segments" if name.lower().startswith("t") else "rime"].to_numpy()
+        assert testable[experiment.task.units.index[experiment.tested]].all()
+        assert not any(set(groups[split.train]) & set(groups[split.test]) for split in experiment.design[0])
+
+
+def test_the_majority_of_a_contrast_is_the_share_of_its_largest_tested_class():
+    units = pd.DataFrame({"segments": np.arange(310) // 10, "tone": np.arange(310) // 10 % 2})
+    probes = tonebook.probe_tasks({"mine": np.zeros((310, 1))}, {"pair": tonebook.group_splits(units)})
+    finished = pd.DataFrame({"model": ["mine"], "kind": "tonal", "source": "model"})
+    assert trajectories.contrast_scores(probes, finished)["majority"].item() == pytest.approx(16 / 31)
+
+
+def test_reserve_own_trains_on_what_a_run_on_that_corpus_does(recordings, speech):
+    elsewhere = tonebook.load_corpus("sample-mandarin")
+    theirs = miniatures.training_sets(speech, "sample-english", seed=3)
+    ours, whole = (
+        miniatures.training_sets(elsewhere, "sample-english", own_corpus=str(recordings), reserve_own=flag, seed=3)
+        for flag in (True, False)
+    )
+    assert [each[:4] for each in ours] == [each[:4] for each in theirs]
+    assert miniatures.digests(whole) != miniatures.digests(theirs)
+
+
+def test_both_recorded_runs_probe_the_same_checkpoints():
+    first, second = (tonebook.recorded("learning_trajectories", run).provenance for run in ("mandarin", "isolated"))
+    assert second["parameters"]["own_corpus"] == first["parameters"]["corpus"] and second["parameters"]["reserve_own"]
+    digests = [{model["name"]: model["digest"] for model in each["models"]} for each in (first, second)]
+    assert digests[1].items() <= digests[0].items()
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.text[:25])
+def test_no_claim_is_tested_where_each_speaker_says_one_tone(claim):
+    tables = tonebook.recorded("learning_trajectories").tables
+    one_tone_each = tonebook.check_confounds(pd.DataFrame({"speaker": list("abcd") * 10, "tone": list("1234") * 10}))
+    assert claim.rule(tables).is_miniature and claim.rule(tables | {"confounds": one_tone_each}).verdict == "not tested"
