@@ -39,7 +39,7 @@ def accuracy(title: str, folder: Path, truth: Truth, language: str, tier: int) -
     names = [path.relative_to(folder).with_suffix("").as_posix() for path in written]
     found = [interval for path in written for interval in read_textgrid(path)[tier].intervals]
     errors, inside = boundary_errors(found, [interval for name in names for interval in truth[name]])
-    speed = sum(map(audio.checked_duration, folder.rglob("*.wav"))) / seconds
+    speed = sum(audio.survey(path).duration for path in folder.rglob("*.wav")) / seconds
     print(
         f"{title}: {len(names)} of {len(truth)} recordings, {len(errors)} units, median start error "
         f"{1000 * np.median(np.abs(errors)):.0f} ms (signed {1000 * np.median(errors):+.0f}), "

@@ -5,7 +5,14 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Something the user supplied is wrong. The message names the file, the place and the remedy."""
+    """Something the user supplied is wrong. The message names the file, the place and the remedy.
+
+    >>> try:
+    ...     tonebook.load_corpus("sample-mandarin", unit="sylable")
+    ... except tonebook.InputError as error:
+    ...     print(error)
+    There is no unit 'sylable'. Did you mean 'syllable'? Choose from 'syllable', 'word', 'phone'.
+    """
 
     def _render_traceback_(self) -> list[str]:
         # IPython's hook: in a notebook the message is the whole story.

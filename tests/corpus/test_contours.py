@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tonebook import InputError, read_contours
+from tonebook.corpus import tables
 
 TOKENS = [
     ("an", "ka", "1", [200.5, 210.5, 220.5]),
@@ -125,13 +126,13 @@ def test_a_folder_of_tables_with_speakers(tmp_path):
 
 def test_muong_codes(tmp_path):
     tokens = [(101, 1.0), (101, 5.0), (531, 9.0), (521, 12.0), (6101, 15.0)]
-    rows = [(uid, start, cycle / 100, 150) for uid, start in tokens for cycle in range(3)]
-    pd.DataFrame(rows, columns=["uid", "syl_begin", "cyc_begin", "f0"]).to_csv(
+    rows = [(uid, start, cycle / 100, (cycle + 1) / 100, 150) for uid, start in tokens for cycle in range(3)]
+    pd.DataFrame(rows, columns=["uid", "syl_begin", "cyc_begin", "cyc_end", "f0"]).to_csv(
         tmp_path / "crdo-MTQ_KTM_F12.tsv", sep="\t"
     )
     contours = read_contours(tmp_path)
     assert contours["tone"].tolist() == ["T5", "T5", "T4"] and set(contours["sex"]) == {"female"}
-    assert np.all(contours["speaker"] == "F12")
+    assert np.all(contours["speaker"] == "F12") and np.allclose(contours["duration"], 0.03)
 
 
 @pytest.mark.parametrize(
@@ -141,13 +142,18 @@ def test_muong_codes(tmp_path):
         ("tone;time;f0\n1;0;1,200\n1;1;99.5\n", {}, "one decimal sign"),
         ("tone,time,f0\n1,0,1.5\n1,1,2\n", {}, "not F0 in hertz"),
         ("tone,time,f0\n1,0,120,5\n", {}, "line 2, has more cells"),
-        ("tone,time,Hertz\n1,0,120\n", {}, "no F0 column"),
+        ("tone,time,Freq\n1,0,120\n", {}, "no F0 column"),
         ("tone,time,Hertz\n1,0,120\n", {"columns": {"f0": "Herz"}}, "Did you mean 'Hertz'"),
         ("tone,time,f0\n1,0,120\n", {"columns": {"speker": "tone"}}, "Did you mean 'speaker'"),
         ("tone,time,f0,F0\n1,0,120,130\n", {}, "more than one column"),
         ('word,time,f0\n"ka,0,120\nka,1,120\n', {}, "quotation"),
         ("word,time,f0\nka,0,120\n,1,120\n", {}, "line 3, has no word"),
         ("", {}, "no header"),
+        ("tone,time,f0\n1,0,120\n", {"points": 100_000}, "from 2 to 1,000"),
+        ("tone,time,f0\n1,0,120\n", {"f0_unit": "semitone"}, "Did you mean 'semitones'"),
+        ("tone,time,f0\n1,0,220\n", {"f0_unit": "semitones"}, "median is 220"),
+        ("tone,time,F0 (st)\n1,0,120\n", {}, "heading says semitones"),
+        ("tone,time,F0 (mel)\n1,0,220\n", {"f0_unit": "hertz"}, "heading says mel"),
     ],
 )
 def test_a_doubtful_table_is_explained(text, options, message, read):
@@ -157,3 +163,118 @@ def test_a_doubtful_table_is_explained(text, options, message, read):
 
 def test_a_tone_saved_as_a_float_is_the_same_tone(read):
     assert read("tone,f0_1,f0_2,f0_3\n1.0,99,99,99\n1,99,99,99\n")["tone"].tolist() == ["1", "1"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"tone" "f0_1" "f0_2" "f0_3"\n"1" "H" 100 110 120\n',
+        "tone\tf0_1\tf0_2\tf0_3\n7\tH\t100\t110\t120\n",
+        "tone,F0 1 (Hz),F0 2 (Hz),F0 3 (Hz)\nH,100,110,120\n",
+        "tone,f0,f0_1,f0_2,f0_3\nH,110,100,110,120\n",
+        "tone,f0_st_1,f0_st_2,f0_st_3,f0_hz_1,f0_hz_2,f0_hz_3\nH,0,1.7,3.2,100,110,120\n",
+        "tone,F0_0%,F0_25%,F0_100%\nH,100,105,120\n",
+        "tone,f0_1,f0_2,f0_3\nH,100,110,120\nTotal,100,110,120\n",
+        "word,tone,f0_1,f0_2,f0_3\nmean,H,100,110,120\nMean,,100,110,120\nRecorded in May\n",
+        "tone,Time (s),Pitch (Hz)\nH,0,100\nH,0.1,110\nH,0.2,120\nTotal,,330\n",
+        "tone,time,f0\nH,0,100\nH,0,100\nH,1,110\nH,1,110\nH,2,120\nH,2,120\n",
+    ],
+)
+def test_other_programs_habits(text, read):
+    contours = read(text)
+    assert tracks(contours) == [[100, 110, 120]] and contours["tone"].tolist() == ["H"]
+    assert bool(contours.attrs["skipped"]) == any(mark in text for mark in ("Total", "Mean", "H,1,110"))
+
+
+def test_a_sheet_is_chosen_by_name_or_number(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "f0.xlsx") as workbook:
+        for name, rows in [("Pilot", WIDE[:2]), ("Main", WIDE)]:
+            pd.DataFrame(rows).to_excel(workbook, sheet_name=name, header=False, index=False)
+    with pytest.raises(InputError, match="'Pilot', 'Main'. Choose one with `sheet`"):
+        read_contours(path)
+    assert [len(read_contours(path, sheet=sheet)) for sheet in ("main", "1")] == [3, 1]
+
+
+def wide_text(values):
+    return pd.DataFrame(values).add_prefix("f0_").assign(tone="H").to_csv(index=False)
+
+
+@pytest.mark.parametrize(("unit", "scale"), [("semitones", 1), ("cents", 100)])
+@pytest.mark.parametrize("reference", [1, 16.35, 50, 100, 200])
+def test_semitones_and_cents_are_never_taken_for_hertz(unit, scale, reference, read):
+    semitones = 12 * np.log2(200 / reference) + np.random.default_rng(0).normal(0, 2.5, (20, 3))
+    with pytest.raises(InputError, match="f0_unit"):
+        read(wide_text(semitones * scale))
+    contours = read(wide_text(semitones * scale), f0_unit=unit)
+    assert np.allclose(tracks(contours), semitones, atol=1e-6) and set(contours["f0_unit"]) == {"semitones"}
+
+
+def test_zero_is_a_z_score_and_a_low_voice_is_hertz(read):
+    assert tracks(read(wide_text([[-1, 0, 2]]), f0_unit="z")) == [[-1, 0, 2]]
+    random = np.random.default_rng(0)
+    assert len(read(wide_text(90 * 2 ** random.normal(0, 2 / 12, (20, 3))))) == 20
+    assert "f0_unit" not in read(wide_text(random.normal(90, 2, (20, 3))), f0_unit="hertz")
+
+
+def test_na_is_no_tone_but_na_is_a_syllable(read):
+    contours = read("word,tone,f0_1,f0_2,f0_3\nna,NA,99,99,99\nNA,1,99,99,99\n")
+    assert contours[["word", "tone"]].fillna("").to_numpy().tolist() == [["na", ""], ["", "1"]]
+
+
+def test_a_speaker_is_filled_down_only_where_given_once(read):
+    def speakers(*cells):
+        contours = read("speaker,sex,tone,f0_1,f0_2,f0_3\n" + "".join(f"{each},1,99,99,99\n" for each in cells))
+        return (contours["speaker"] + contours["sex"].fillna("")).tolist(), len(contours.attrs["skipped"])
+
+    assert speakers("an,f", ",", "bo,", ",") == (["anfemale", "anfemale", "bo", "bo"], 0)
+    assert speakers("an,", "an,", ",", "bo,") == (["an", "an", "bo"], 1)
+
+
+def test_folders_name_the_speakers_of_tables_with_one_name(tmp_path):
+    for name in ("mei", "jun"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "f0.csv").write_text(wide_text([[100, 110, 120]]))
+        (tmp_path / name / "provenance.json").write_text('{"microphone": "headset"}')
+    (tmp_path / "notes.txt").write_text("The pitch of each word\nwas measured at the same time of day, in Praat.\n")
+    contours = read_contours(tmp_path)
+    assert contours["speaker"].tolist() == ["jun", "mei"]
+    assert [skip[:2] for skip in contours.attrs["skipped"]] == [("notes.txt", "not a table of F0")]
+
+
+@pytest.mark.parametrize(("column", "pause"), [("Token_Number", 0), ("Take", 0.2), (None, 0.6)])
+def test_repetitions_of_a_word_stay_apart(column, pause, read):
+    rows = [(take, take * (0.3 + pause) + step / 100, 100 + take) for take in range(12) for step in range(30)]
+    table = pd.DataFrame(rows, columns=[column, "time", "f0"]).filter([column or "", "time", "f0"])
+    contours = read(table.assign(word="ma1").to_csv(index=False))
+    assert contours["f0_2"].tolist() == list(range(100, 112)) and np.allclose(contours["duration"], 0.29)
+
+
+def test_a_stretch_of_creak_does_not_divide_a_token(read):
+    assert len(read("word,t_ms,f0\n" + "".join(f"ma3,{t},100\n" for t in [*range(60), *range(200, 260)]))) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("tone,Duration (ms),f0_1,f0_2,f0_3\n1,250,99,99,99\n", 0.25),
+        ("tone,dur,f0_1,f0_2,f0_3\n1,250,99,99,99\n", 0.25),
+        ("tone,duration,Onset,Offset,f0_1,f0_2,f0_3\n1,long,1.5,1.75,99,99,99\n", 0.25),
+        ("tone,t_ms,f0\n1,100,99\n1,200,99\n1,350,99\n", 0.25),
+        ("tone,time,f0\n1,0,99\n1,0.5,99\n1,1,99\n", None),
+        ("tone,time,f0\n1,1,99\n1,2,99\n1,3,99\n", None),
+    ],
+)
+def test_duration_is_in_seconds_or_absent(text, seconds, read):
+    assert read(text).iloc[0].get("duration") == seconds
+
+
+@given(st.integers(1, 60), st.booleans(), st.integers(0, 99))
+def test_blocks_and_row_order_make_no_difference(read, monkeypatch, cells, is_melted, seed):
+    monkeypatch.setattr(tables, "_BLOCK_CELLS", cells)
+    f0 = np.random.default_rng(seed).uniform(120, 300, (5, 4)).round(3)
+    rows = [(f"w{token}", step, f0[token, step], token) for token in range(5) for step in range(4)]
+    rows = sorted(rows, key=lambda row: row[is_melted])
+    text = pd.DataFrame(rows, columns=["word", "step", "f0", "block"]).to_csv(index=False)
+    contours = read(text, points=4, keep_tracks=True)
+    assert tracks(contours) == np.stack(contours["track"]).tolist() == f0.tolist()
+    assert contours["block"].tolist() == list("01234")

@@ -10,8 +10,8 @@ from tonebook.pauses import LONGEST, cut
 
 
 def folder_of(root, *names):
-    for name in names:
-        write_audio(root / name, voice(150, 0.3))
+    for number, name in enumerate(names):
+        write_audio(root / name, voice(150 + number, 0.3))
     return root
 
 
@@ -45,7 +45,8 @@ def test_unusable_audio_is_counted_and_explained(tmp_path):
     write_audio(tmp_path / "ba1.wav", np.full(8000, np.nan), subtype="FLOAT")
     cut_short = write_audio(tmp_path / "ba2.flac", noise(3))
     cut_short.write_bytes(cut_short.read_bytes()[:20000])
-    (tmp_path / "ba3.m4a").touch()
+    (tmp_path / "ba3.mov").touch()
+    (tmp_path / "ba4.m4a").write_bytes(b"not audio")
     (tmp_path / "._ma1.wav").touch()
     details = dict(load_corpus(tmp_path).skipped[["recording", "detail"]].to_numpy())
     causes = {
@@ -55,6 +56,7 @@ def test_unusable_audio_is_counted_and_explained(tmp_path):
         "ba1": "not numbers",
         "ba2": "cannot be read",
         "ba3": "convert",
+        "ba4": "cannot be read",
     }
     assert details.keys() == causes.keys() and all(cause in details[name] for name, cause in causes.items())
 
@@ -89,9 +91,9 @@ def test_an_ambiguous_name_asks_for_a_pattern(tmp_path):
         load_corpus(folder_of(tmp_path, "ka3_rep2.wav"))
 
 
-def test_one_token_in_two_formats_is_refused(tmp_path):
-    with pytest.raises(InputError, match="several formats"):
-        load_corpus(folder_of(tmp_path, "ma1.wav", "ma1.mp3"))
+def test_of_two_formats_the_more_faithful_is_read(tmp_path):
+    corpus = load_corpus(folder_of(tmp_path, "ma1.wav", "ma1.mp3"))
+    assert corpus.recordings["path"].item().endswith(".wav") and "ma1.mp3" in corpus.skipped["detail"].item()
 
 
 def test_a_speakers_table_adds_columns_and_drops_nobody(tmp_path):
@@ -104,7 +106,7 @@ def test_a_speakers_table_adds_columns_and_drops_nobody(tmp_path):
 
 def test_textgrids_may_lie_in_a_parallel_folder(tmp_path):
     for speaker, label in [("an", "ma1"), ("bo", "ma2")]:
-        write_audio(tmp_path / "audio" / speaker / "list.wav")
+        write_audio(tmp_path / "audio" / speaker / "list.wav", voice(100 * int(label[-1]), 2))
         write_grid(tmp_path / "grids" / speaker / "list.textgrid", {"syllables": in_a_row(label)})
     assert facts(load_corpus(tmp_path), "speaker", "tone") == [("an", "1"), ("bo", "2")]
 
@@ -123,6 +125,44 @@ def test_a_table_of_intervals(by_name, tmp_path):
         ("Bo", "3", 0.15, "n"),
     ]
     assert corpus.skipped["reason"].tolist() == ["no audio file", "no times"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "times"),
+    [
+        ("Start Time (s),End Time (s)", "0.1,0.25"),
+        ("onset,offset", "0.1,0.25"),
+        ("syllable_start_ms,syllable_end_ms", "100,250"),
+        ("onset,duration", "0.1,0.15"),
+        ("offset,duration", "0.1,0.15"),
+        ("Begin Time - hh:mm:ss.ms,End Time - hh:mm:ss.ms", "00:00:00.100,00:00:00.250"),
+        ("onset,word_start,start,end", "m,0,0.1,0.25"),
+    ],
+)
+def test_times_under_any_usual_heading(headings, times, tmp_path):
+    (folder_of(tmp_path, "a.wav") / "t.csv").write_text(f"file,{headings},label\na,{times},ma1\n")
+    assert facts(load_corpus(tmp_path), "start", "end") == [(0.1, 0.25)]
+
+
+@pytest.mark.parametrize(
+    "text", ["von,bis,label,file\n0.1,0.2,ma1,a", "x,label,file\n1,ma1,a\n2,ma2,a", "onset,label,file\n0.1,ma1,a"]
+)
+def test_times_that_are_not_understood_never_span_the_file(text, tmp_path):
+    (folder_of(tmp_path, "a.wav") / "t.csv").write_text(text)
+    with pytest.raises(InputError, match="`columns`|columns="):
+        load_corpus(tmp_path)
+
+
+def test_only_our_own_results_are_passed_over(tmp_path):
+    folder_of(tmp_path, "an/ma1.wav", "bo/ma2.wav", "out/ma3.wav")
+    (tmp_path / "an/provenance.json").write_text('{"recorded": "May"}')
+    (tmp_path / "out/provenance.json").write_text('{"chapter": "ciwgan", "parameters": {}}')
+    assert facts(load_corpus(tmp_path), "speaker") == [("an",), ("bo",)]
+
+
+def test_a_textgrid_of_another_length_is_reported(tmp_path):
+    write_grid(folder_of(tmp_path, "a.wav") / "a.TextGrid", {"syllables": in_a_row("ma1")}, seconds=1)
+    assert "is for 1.00 s, and the audio lasts 0.30 s" in load_corpus(tmp_path).skipped["detail"].item()
 
 
 def test_a_table_that_could_mean_two_files_is_refused(tmp_path):

@@ -33,6 +33,27 @@ LAYOUTS = {
         ["clips/c1.mp3"],
         ("c1", "abc", "female", '"Hi, you'),
     ),
+    "common voice, with a tab in the sentence": (
+        {"validated.tsv": VOICE_HEADER + "abc\tc1.mp3\tHi,\tyou\tfemale\n"},
+        ["clips/c1.mp3"],
+        ("c1", "abc", "female", "Hi, you"),
+    ),
+    "aishell-1": (
+        {
+            "data_aishell/transcript/aishell_transcript_v0.8.txt": "BAC009S0002W0122 你好 北京\n",
+            "resource_aishell/speaker.info": "0002 M\n",
+        },
+        ["data_aishell/wav/train/S0002/BAC009S0002W0122.wav"],
+        ("BAC009S0002W0122", "S0002", "M", "你好 北京"),
+    ),
+    "aishell-3": (
+        {
+            "train/content.txt": "SSB00050001.wav\t你 ni2 好 hao3\n",
+            "spk-info.txt": "# voice-file name; age group; gender; accent\nSSB0005\tB\tfemale\tnorth\n",
+        },
+        ["train/wav/SSB0005/SSB00050001.wav"],
+        ("SSB00050001", "SSB0005", "female", "ni2 hao3"),
+    ),
     "ljspeech": (
         {"metadata.csv": "LJ1|In 2 days|In two days\n"},
         ["wavs/LJ1.wav"],
@@ -61,6 +82,22 @@ def test_a_published_layout_is_recognised(name, tmp_path):
 def test_a_thchs30_split_folder_follows_its_pointers(tmp_path):
     (source,), _ = find_sources(lay_out(tmp_path, *LAYOUTS["thchs30"][:2]) / "train", Options())
     assert (source.text, source.hanzi.strip()) == ("ni3 hao3", "你好")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.txt", "北京#1好。\nbei3 jing1 hao3", ("bei3 jing1 hao3", "北京好")),
+        ("a.lab", "Běijīng hǎo\n北京 好", ("Běijīng hǎo", "北京好")),
+        ("a.txt", "北京\nbei3 jing1\nb ei3 j ing1", ("bei3 jing1", "北京")),
+        ("a.txt", "北(bei3)京(jing1)", ("bei3 jing1", "北京")),
+        ("t.csv", "file,hanzi,pinyin\na,北京,bei3 jing1", ("bei3 jing1", "北京")),
+        ("a.txt", "我买了一个 mp3 和 A4", ("我买了一个 mp3 和 A4", None)),
+    ],
+)
+def test_a_transcript_in_both_hanzi_and_pinyin(name, text, expected, tmp_path):
+    (source,), _ = find_sources(lay_out(tmp_path, {name: text}, ["a.wav"]), Options(language="cmn"))
+    assert (source.text, source.hanzi) == expected
 
 
 def test_listed_and_unlisted_clips_are_both_reported(tmp_path):

@@ -1,5 +1,6 @@
 """Sources become a `Corpus`: audio is checked, labels are read or aligned, and what fails is recorded."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -10,11 +11,13 @@ import pandas as pd
 
 from tonebook import audio
 from tonebook.annotations import Interval, Skip, Tier
-from tonebook.cache import digest, file_digest
+from tonebook.cache import digest
+from tonebook.corpus import channels
+from tonebook.corpus.copies import without_copied_units
 from tonebook.corpus.options import Options
 from tonebook.corpus.records import Source, skip_table
 from tonebook.corpus.speakers import sex_of, with_speaker_table
-from tonebook.corpus.textgrids import read_textgrid
+from tonebook.corpus.textgrids import length_of, read_tiers
 from tonebook.corpus.tone_labels import settle_tones
 from tonebook.corpus.units import Row, as_one, only_syllable, row_of, rows_from_tiers, spelt_syllables
 from tonebook.errors import InputError
@@ -24,17 +27,20 @@ from tonebook.progress import progress
 
 _FIRST_COLUMNS = ["recording", "speaker", "start", "end", "syllable", "tone", "sex"]
 _OVERHANG = 0.02  # Seconds by which a label may outlast its audio: decoders and aligners round differently.
+_OTHER_LENGTH = 0.1  # Seconds. MP3 decoders disagree by less.
 
 
 class AudioFacts(NamedTuple):
     duration: float
     digest: str
+    sound: audio.Survey
 
 
 def inspect_audio(sources: Sequence[Source]) -> tuple[dict[str, AudioFacts], list[Skip]]:
     def inspect(source: Source) -> AudioFacts | Skip:
         try:
-            return AudioFacts(audio.checked_duration(source.path), file_digest(source.path))
+            sound = audio.survey(source.path)
+            return AudioFacts(sound.duration, audio.digest_of(source.path), sound)
         except InputError as error:
             return Skip(source.recording, "unusable audio", str(error))
 
@@ -67,10 +73,13 @@ def _labelled_rows(
         yield from _listed_rows(source, duration, options)
         return
     try:
-        tiers = read_textgrid(source.textgrid) if source.textgrid else aligned
+        tiers = read_tiers(source.textgrid) if source.textgrid else aligned
     except InputError as error:
         yield Skip(source.recording, "unusable TextGrid", str(error))
         return
+    if source.textgrid and (length := length_of(source.textgrid)) and abs(length - duration) > _OTHER_LENGTH:
+        detail = f"{source.textgrid} is for {length:.2f} s, and the audio lasts {duration:.2f} s. Is it the right one?"
+        yield Skip(source.recording, "TextGrid of another length (kept)", detail)
     if tiers:
         # `tier` names the user's tiers, not the aligner's.
         options = options if source.textgrid else replace(options, tier=())
@@ -127,36 +136,63 @@ def _tidy(rows: list[Row], options: Options) -> pd.DataFrame:
     return units[_FIRST_COLUMNS + others]
 
 
+def _origins(source: Source, row: Row) -> list[str]:
+    """What a row was read from, in words."""
+    found = {"speaker": "nothing, so it is 'unknown'"} | source.read_from
+    if row.get("speaker") and (source.textgrid or not source.rows):
+        found["speaker"] = "the tiers"
+    tiers = row.pop("_read_from", None)
+    return [*([tiers] if tiers else []), *(f"{what}: {origin}" for what, origin in found.items())]
+
+
+def _placed(row: Row, source: Source, duration: float) -> Row:
+    """The row, with what its recording says of it."""
+    shared = {"speaker": source.speaker, "sex": source.sex, "sentence": None}
+    known = {name: value for each in (source.columns, row) for name, value in each.items() if value is not None}
+    times = {"start": max(row["start"], 0.0), "end": min(row["end"], duration)}
+    return row | shared | known | times | {"recording": source.recording}
+
+
 def assemble(
     sources: Sequence[Source], skipped: list[Skip], options: Options, *, place: Path
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """A corpus's `recordings`, `syllables` and `skipped`."""
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, dict[str, int]]:
+    """A corpus's `recordings`, `syllables`, `skipped` and `read_from`."""
     facts, unusable = inspect_audio(sources)
     sources = [source for source in sources if source.recording in facts]
     aligned, misfits = _aligned(sources, facts, options)
-    skipped, rows = [*unusable, *misfits, *skipped], []
+    skipped, rows, paths, read_from = [*unusable, *misfits, *skipped], [], {}, Counter[str]()
     for source in progress(sources, "Reading labels"):
-        duration = facts[source.recording].duration
-        shared = {"speaker": source.speaker, "sex": source.sex, "sentence": None}
-        given = {name: value for name, value in source.columns.items() if value is not None}
+        (duration, _, sound), own = facts[source.recording], []
         for row in _labelled_rows(source, aligned.get(source.recording), duration, options):
             if isinstance(row, Skip):
                 skipped.append(row)
             elif fault := _timing_fault(row, source, duration):
                 skipped.append(fault)
             else:
-                known = {name: value for name, value in row.items() if value is not None}
-                times = {"start": max(row["start"], 0.0), "end": min(row["end"], duration)}
-                rows.append(row | shared | given | known | times | {"recording": source.recording})
+                read_from.update(_origins(source, row))
+                own.append(_placed(row, source, duration))
+        if parts := channels.by_own_channel(source, own, sound.channels):
+            facts |= inspect_audio([part for part, _ in parts])[0]
+            read_from["channel: each speaker's own"] += len(own)
+        else:
+            skipped += channels.remarks(source, sound)
+        for part, its_rows in parts or [(source, own)]:
+            paths[part.recording] = str(part.path.absolute())
+            rows += its_rows
     if not rows:
         causes = " ".join(skip.detail for skip in skipped[:3])
         raise InputError(f"Nothing at {place} can be used ({len(skipped)} left out). {causes}")
-    units = _tidy(rows, options)
+    listed = [source.recording for source in sources if source.rows]
+    units, copies = without_copied_units(
+        _tidy(rows, options), {name: each.sound.content for name, each in facts.items()}, listed
+    )
+    skipped += copies
     if options.speakers:
         units, absent = with_speaker_table(units, options.speakers)
         skipped += absent
+        read_from[f"about the speakers: {options.speakers.name}"] = len(units)
     recordings = units.groupby("recording")[["speaker", "sex"]].first()
-    paths = {source.recording: str(source.path.absolute()) for source in sources}
     recordings["path"] = recordings.index.map(paths)
-    recordings[["duration", "digest"]] = pd.DataFrame([facts[name] for name in recordings.index], recordings.index)
-    return recordings, units, skip_table(skipped)
+    recordings["duration"] = [facts[name].duration for name in recordings.index]
+    recordings["digest"] = [facts[name].digest for name in recordings.index]
+    return recordings, units, skip_table(skipped), dict(read_from)

@@ -1,23 +1,37 @@
 """A user's own folder: audio, with TextGrids, a table, transcripts or labels in the file names."""
 
+import json
 import os
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tonebook import audio
 from tonebook.annotations import Skip
-from tonebook.corpus import interval_table, names
+from tonebook.corpus import names
+from tonebook.corpus.copies import COPY
+from tonebook.corpus.elan import linked_recording
+from tonebook.corpus.interval_table import apply_table, labels_recordings
 from tonebook.corpus.options import Options
 from tonebook.corpus.records import Source
-from tonebook.corpus.speakers import speakers_from_folders
+from tonebook.corpus.speakers import UNKNOWN_SPEAKER, speakers_from_folders
 from tonebook.corpus.tables import TABLE_SUFFIXES, read_text
+from tonebook.corpus.timed_text import is_timed
+from tonebook.corpus.transcripts import split_transcript
 from tonebook.errors import InputError, listing
 
 MOST_FILES = 3_000_000
-_UNSUPPORTED_AUDIO = {".m4a", ".aac", ".wma", ".mp4", ".webm", ".amr"}
+_UNSUPPORTED_AUDIO = (".mp4", ".mov", ".mpg", ".avi", ".mkv", ".3gp", ".caf", ".au", ".w64", ".wv", ".ape", ".nsp")
 _OUR_OUTPUT = {"_build", "_runs", "__MACOSX"}
+
+
+def _is_our_run(provenance: Path) -> bool:
+    try:
+        return {"chapter", "parameters"} <= set(json.loads(provenance.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return False
 
 
 def list_files(root: Path) -> list[Path]:
@@ -26,7 +40,8 @@ def list_files(root: Path) -> list[Path]:
     visited: set[str] = set()
     for folder, subfolders, its_files in os.walk(root, followlinks=True):
         # A run's results may lie inside the corpus, and their tables and TextGrids are no labels.
-        if (real := os.path.realpath(folder)) in visited or ("provenance.json" in its_files and visited):
+        is_ours = "provenance.json" in its_files and visited and _is_our_run(Path(folder, "provenance.json"))
+        if (real := os.path.realpath(folder)) in visited or is_ours:
             subfolders.clear()
             continue
         visited.add(real)
@@ -82,20 +97,61 @@ def _companions(sources: Sequence[Source], files: Sequence[Path], root: Path) ->
     return paired
 
 
-def _recordings(root: Path, files: Sequence[Path]) -> list[Source]:
-    sounds = with_suffix(files, *audio.SUFFIXES)
+def _recordings(root: Path, files: Sequence[Path]) -> tuple[list[Source], list[Skip]]:
+    """Where a recording is there in several formats, the most faithful is read."""
+    sounds: dict[str, Path] = {}
+    skipped = []
+    for file in sorted(with_suffix(files, *audio.SUFFIXES), key=lambda each: audio.SUFFIXES.index(each.suffix.lower())):
+        if (kept := sounds.setdefault(name := _name(file, root), file)) != file:
+            skipped.append(Skip(name, COPY, f"{file} is taken for {kept.name} in another format, and is left out."))
+    skipped += [
+        Skip(_name(file, root), "audio format not supported", f"{file}: convert it to WAV or FLAC.")
+        for file in with_suffix(files, *_UNSUPPORTED_AUDIO)
+        if _name(file, root) not in sounds
+    ]
     if not sounds:
-        raise InputError(f"{root} holds no WAV, FLAC, MP3, Ogg or Opus file. Check the path, or convert the audio.")
-    speakers = speakers_from_folders([sound.relative_to(root) for sound in sounds])
-    uses = Counter(_name(sound, root) for sound in sounds)
-    if twins := [name for name, count in uses.items() if count > 1]:
-        raise InputError(
-            f"{root} holds {listing(twins, limit=3)} in several formats, which would count each token twice. "
-            "Keep one format in the folder."
-        )
+        raise InputError(f"{root} holds no WAV, FLAC, MP3, Ogg or M4A file. Check the path, or convert the audio.")
+    chosen = set(sounds.values())
+    in_order = [file for file in files if file in chosen]
+    speakers, sources = speakers_from_folders([file.relative_to(root) for file in in_order]), []
+    for file, (speaker, sex) in zip(in_order, speakers, strict=True):
+        sources.append(Source(_name(file, root), file, unicodedata.normalize("NFC", speaker), sex))
+        sources[-1].read_from |= {"speaker": "folder names"} if speaker != UNKNOWN_SPEAKER else {}
+    return sources, skipped
+
+
+def _elan_files(sources: Sequence[Source], files: Sequence[Path], root: Path) -> dict[str, Path]:
+    """Paired by name, or else by the recording that each links to."""
+    paired, linked = _companions(sources, files, root), {}
+    for file in sorted(set(files) - set(paired.values())):
+        with suppress(InputError):
+            if name := linked_recording(file):
+                linked[file.with_name(f"{name}.eaf")] = file
+    return {name: linked[file] for name, file in _companions(sources, list(linked), root).items()} | paired
+
+
+def _apply_companions(
+    sources: Sequence[Source], files: Sequence[Path], root: Path, *, for_alignment: bool
+) -> list[Skip]:
+    """Give each source its file of tiers, or else its transcript."""
+    grids, elan = ([] if for_alignment else with_suffix(files, suffix) for suffix in (".textgrid", ".eaf"))
+    from_elan, from_praat = _elan_files(sources, elan, root), _companions(sources, grids, root)
+    texts = _companions(sources, with_suffix(files, ".txt"), root)
+    labs = _companions(sources, with_suffix(files, ".lab"), root)
+    for source in sources:
+        source.textgrid = from_praat.get(source.recording) or from_elan.get(source.recording)
+        found = () if source.textgrid else filter(None, (texts.get(source.recording), labs.get(source.recording)))
+        for file in found:
+            if not is_timed(text := read_text(file)):
+                source.text, source.read_from["labels"] = text.strip(), f"{file.suffix} transcripts, aligned"
+            elif not for_alignment:
+                source.textgrid, source.text = file, None
+                break
+        if source.textgrid:
+            source.read_from["labels"] = f"{source.textgrid.suffix} files"
     return [
-        Source(_name(sound, root), sound, unicodedata.normalize("NFC", speaker), sex)
-        for sound, (speaker, sex) in zip(sounds, speakers, strict=True)
+        Skip(_name(file, root), "no audio file", f"{file} belongs to no one recording. Put it beside its audio.")
+        for file in sorted({*grids, *elan} - {*from_praat.values(), *from_elan.values()})
     ]
 
 
@@ -118,6 +174,8 @@ def _apply_names(sources: list[Source], options: Options) -> tuple[list[Source],
             source.rows = [{"label": label, **labels}]
         elif "tone" in labels:
             source.columns["tone"] = labels["tone"]
+        columns = {field: origin for field, origin in source.read_from.items() if origin.startswith("column")}
+        source.read_from |= dict.fromkeys(fields or (), "file names") | columns
         source.columns = {key: value for key, value in (fields or {}).items() if key not in labels} | source.columns
         kept.append(source)
     return kept, skipped
@@ -127,31 +185,19 @@ def read_folder(
     root: Path, files: Sequence[Path], options: Options, *, table: Path | None = None, for_alignment: bool = False
 ) -> tuple[list[Source], list[Skip]]:
     """Sources for all audio below `root`. A `table` given by name is the only origin of labels."""
-    sources = _recordings(root, files)
-    skipped = [
-        Skip(_name(file, root), "audio format not supported", f"{file}: convert it to WAV or FLAC.")
-        for file in with_suffix(files, *_UNSUPPORTED_AUDIO)
-    ]
+    sources, skipped = _recordings(root, files)
     tables = [table] if table else []
     if not table:
-        grids = [] if for_alignment else with_suffix(files, ".textgrid")
-        paired = _companions(sources, grids, root)
-        transcripts = _companions(sources, with_suffix(files, ".txt"), root)
-        transcripts |= _companions(sources, with_suffix(files, ".lab"), root)
-        for source in sources:
-            source.textgrid = paired.get(source.recording)
-            if not source.textgrid and source.recording in transcripts:
-                source.text = read_text(transcripts[source.recording]).strip()
-        skipped += [
-            Skip(_name(grid, root), "no audio file", f"{grid} belongs to no one recording. Put it beside its audio.")
-            for grid in sorted(set(grids) - set(paired.values()))
-        ]
+        skipped += _apply_companions(sources, files, root, for_alignment=for_alignment)
         if not all(source.textgrid for source in sources):
-            candidates = with_suffix(files, *TABLE_SUFFIXES)
-            tables = [each for each in candidates if interval_table.labels_recordings(each, options.columns)]
-    if len(tables) > 1:
+            candidates = [each for each in with_suffix(files, *TABLE_SUFFIXES) if each.stem.lower() != "speakers"]
+            tables = [each for each in candidates if labels_recordings(each, options.columns, options.sheet)]
+    if len({each.with_suffix("") for each in tables}) > 1:
         raise InputError(f"{listing(tables)} all label recordings. Give the one to use as the corpus.")
-    for each in tables:
-        skipped += interval_table.apply_table(each, sources, options.columns)
+    for each in tables:  # One table in several formats. Its rows are found to be copies like any others.
+        skipped += apply_table(each, sources, options)
+    for source in sources:
+        if source.text:
+            source.text, source.hanzi = split_transcript(source.text, options.language)
     sources, unmatched = _apply_names(sources, options)
     return sources, skipped + unmatched

@@ -11,6 +11,7 @@ from tonebook.corpus.options import Options
 from tonebook.corpus.records import Source
 from tonebook.corpus.speakers import UNKNOWN_SPEAKER, sex_of
 from tonebook.corpus.tables import TABLE_SUFFIXES, read_table, read_text
+from tonebook.corpus.transcripts import split_transcript
 from tonebook.errors import InputError
 
 Reader = Callable[[Path], Iterator[Source]]
@@ -60,6 +61,29 @@ def _magicdata(transcripts: Path) -> Iterator[Source]:
         yield Source(Path(name).stem, transcripts.parent / speaker / name, speaker, text=text)
 
 
+def _aishell_1(transcripts: Path) -> Iterator[Source]:
+    root = transcripts.parent.parent
+    sounds = {sound.stem: sound for sound in with_suffix(list_files(root / "wav"), *audio.SUFFIXES)}
+    if not sounds:
+        raise InputError(f"{root / 'wav'} holds no recordings. Unpack the archive of each speaker there.")
+    about = root.parent / "resource_aishell" / "speaker.info"
+    sexes = keyed_lines(about) if about.is_file() else {}
+    for name, text in keyed_lines(transcripts).items():
+        speaker, sound = name[6:11], sounds.get(name, root / "wav" / f"{name}.wav")  # BAC009S0002W0122
+        split = {"split": sound.parent.parent.name} if sound.parent.parent.name in ("train", "dev", "test") else {}
+        yield Source(name, sound, speaker, sexes.get(speaker[1:]), text, columns=dict(split))
+
+
+def _aishell_3(content: Path) -> Iterator[Source]:
+    about = content.parent.parent / "spk-info.txt"
+    speakers = keyed_lines(about) if about.is_file() else {}
+    for file, text in keyed_lines(content).items():
+        speaker, (pinyin, hanzi) = file[:7], split_transcript(text, "cmn")
+        facts = dict(zip(("age_group", "sex", "accent"), speakers.get(speaker, "").split(), strict=False))
+        sound, sex = content.parent / "wav" / speaker / file, facts.pop("sex", None)
+        yield Source(sound.stem, sound, speaker, sex, pinyin, hanzi, columns={"split": content.parent.name, **facts})
+
+
 def _common_voice_source(row: dict[str, str], clips: Path) -> Source:
     sound = clips / row["path"]
     return Source(sound.stem, sound, row["client_id"][:12], sex_of(row.get("gender")), row["sentence"])
@@ -67,8 +91,11 @@ def _common_voice_source(row: dict[str, str], clips: Path) -> Source:
 
 def _common_voice(listing: Path) -> Iterator[Source]:
     # Its sentences hold unpaired quotation marks, so this is not quoted CSV.
-    header, *rows = (line.split("\t") for line in _lines(listing))
+    header, *rows = (line.split("\t") for line in re.split(r"\r?\n", read_text(listing)) if line.strip())
     for row in rows:
+        if (tabs := len(row) - len(header)) > 0:  # The only cell that contributors write is the sentence.
+            pieces = slice(start := header.index("sentence"), start + tabs + 1)
+            row[pieces] = [" ".join(row[pieces]).strip()]
         yield _common_voice_source(dict(zip(header, row, strict=False)), listing.parent / "clips")
 
 
@@ -97,6 +124,10 @@ def _layout_of(file: Path) -> tuple[Reader, str | None] | None:
         return _librispeech, "eng"
     if name == "TRANS.txt":
         return _magicdata, "cmn"
+    if re.fullmatch(r"aishell_transcript.*\.txt", name):
+        return _aishell_1, "cmn"
+    if name == "content.txt" and file.with_name("wav").is_dir() and re.match(r"SSB\d{8}\.wav", read_text(file)):
+        return _aishell_3, "cmn"
     if name == "validated.tsv" and file.with_name("clips").is_dir():
         return _common_voice, None
     if name == "audio_record_details.xlsx":
@@ -138,6 +169,8 @@ def find_sources(
         if re.search(r"[/\\]|^\.", name):
             raise InputError(f"{listings[0][0]} lists {name!r}, which is a path. Give names without folders.")
         source.textgrid = grids.get(name)
+        source.read_from["labels"] = ".TextGrid files" if source.textgrid else "the corpus's transcripts, aligned"
+        source.read_from |= {"speaker": "the corpus's listing"} if source.speaker != UNKNOWN_SPEAKER else {}
         if source.path.is_file():
             sources.append(source)
         else:

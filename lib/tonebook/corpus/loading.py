@@ -25,11 +25,14 @@ def load_corpus(
     sandhi: bool = False,
     vietnamese_tones: int = 8,
     aligner: str | None = None,
+    channel: int | None = None,
+    sheet: str | None = None,
 ) -> Corpus:
     """Read a folder, a table of intervals, or a data set of the manifest, which is downloaded if need be.
 
+    :param corpus: a path, or a name that `tonebook data list` gives.
     :param language: cmn, vie, yue, eng or deu. With none, trailing digits or a tone tier are the tone.
-    :param tier: the TextGrid tier that holds the units, or alternatives where files differ.
+    :param tier: the tier that holds the units, or alternatives where files differ.
     :param unit: what a row is: "syllable", "word" or "phone".
     :param pattern: fields in file names, as in `{speaker}_{syllable}{tone}`, or a regular expression.
     :param speakers: a table of speakers. By default, speakers.csv (or .tsv, .xlsx) in the folder.
@@ -38,6 +41,13 @@ def load_corpus(
     :param sandhi: Mandarin tones as spoken in context, and not as cited.
     :param vietnamese_tones: 8, with checked syllables apart, or 6.
     :param aligner: the CTC model that aligns transcripts.
+    :param channel: the one channel to read, counted from 1. By default, channels are averaged.
+    :param sheet: the sheet to read, by its name or its number from 1, where labels are in an Excel workbook.
+    :returns: a `Corpus`. Copies of a unit, and whatever could not be read, are listed in its `skipped`.
+
+    >>> corpus = tonebook.load_corpus("sample-mandarin", tone_map={"1": "level"})
+    >>> sorted(set(corpus.syllables["tone"]))
+    ['2', '3', '4', ...'level']
     """
     located = locate(corpus, language)
     options = Options(
@@ -51,9 +61,11 @@ def load_corpus(
         sandhi=sandhi,
         vietnamese_tones=vietnamese_tones,
         aligner=aligner,
+        channel=channel or None,
+        sheet=sheet or None,
     )
-    recordings, units, skipped = assemble(*located.sources(options), options, place=located.path)
+    recordings, units, skipped, read_from = assemble(*located.sources(options), options, place=located.path)
     dataset = located.dataset
     report_skipped(dataset.name, map(Skip._make, skipped.to_numpy()))
     terms = (dataset.redistributable, dataset.stands_in_for, dataset.credit)
-    return Corpus(dataset.name, located.language, recordings, units, skipped, *terms)
+    return Corpus(dataset.name, located.language, recordings, units, skipped, *terms, read_from)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tonebook import audio
 from tonebook.annotations import Skip
 from tonebook.corpus import manifest
 from tonebook.corpus.download import fetch
@@ -27,6 +28,9 @@ class Located:
             skipped = [skip for skip in skipped if skip.reason != "no audio file"]  # Never part of the selection.
         for source in sources if self.dataset.speaker else ():
             source.speaker, source.sex = self.dataset.speaker, self.dataset.sex
+            source.read_from["speaker"] = "the manifest"
+        for source in sources:
+            source.path = audio.with_channel(source.path, options.channel)
         return sources, skipped
 
 

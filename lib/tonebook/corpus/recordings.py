@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tonebook import audio
 from tonebook.annotations import Skip, Tier
-from tonebook.cache import digest, file_digest
+from tonebook.cache import digest
 from tonebook.corpus.locating import locate
 from tonebook.corpus.options import Options
 from tonebook.corpus.overview import report_skipped
 from tonebook.corpus.records import Source
-from tonebook.corpus.textgrids import read_textgrid
+from tonebook.corpus.textgrids import read_tiers
 from tonebook.corpus.tiers import role_of, without_silence
 from tonebook.errors import InputError
 
@@ -26,7 +27,7 @@ class Recordings:
 
     @property
     def digest(self) -> str:
-        return digest([(file_digest(source.path), source.text) for source in self.sources])
+        return digest([(audio.digest_of(source.path), source.text) for source in self.sources])
 
 
 def load_recordings(corpus: str | Path, *, language: str | None = None) -> Recordings:
@@ -35,9 +36,7 @@ def load_recordings(corpus: str | Path, *, language: str | None = None) -> Recor
     sources, skipped = located.sources(Options(language=located.language))
     for source in sources:
         try:
-            tiers[source.recording] = (
-                list(map(without_silence, read_textgrid(source.textgrid))) if source.textgrid else []
-            )
+            tiers[source.recording] = list(map(without_silence, read_tiers(source.textgrid))) if source.textgrid else []
         except InputError as error:
             tiers[source.recording] = []
             skipped.append(Skip(source.recording, "unusable TextGrid", str(error)))

@@ -1,6 +1,6 @@
 """The records that every corpus becomes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,9 +20,10 @@ class Source:
     sex: str | None = None
     text: str | None = None
     hanzi: str | None = None  # Where `text` is pinyin and the characters are known too.
-    textgrid: Path | None = None
+    textgrid: Path | None = None  # Or any other file of tiers: ELAN's, or Audacity's labels.
     rows: list[dict[str, object]] | None = None  # From a table of intervals, or from the file's name.
     columns: dict[str, object] = field(default_factory=dict)
+    read_from: dict[str, str] = field(default_factory=dict)  # Such as {"speaker": "folder names"}.
 
 
 def skip_table(skipped: Iterable[Skip] | pd.DataFrame) -> pd.DataFrame:
@@ -36,6 +37,13 @@ class Corpus:
     `recordings` is indexed by recording, with `path`, `duration`, `digest`, `speaker` and `sex`.
     `syllables` has one row a unit, in order of recording and time: `recording`, `speaker`, `start`,
     `end`, `syllable` (without its tone), `tone` and more. `skipped` has `recording`, `reason`, `detail`.
+    `read_from` says which tier, column or name was taken for what, and for how many units.
+
+    >>> corpus = tonebook.load_corpus("sample-mandarin")
+    >>> corpus.syllables.columns[:6].tolist()
+    ['recording', 'speaker', 'start', 'end', 'syllable', 'tone']
+    >>> corpus.recordings["speaker"].unique().tolist()
+    ['man', 'woman']
     """
 
     name: str
@@ -46,6 +54,7 @@ class Corpus:
     redistributable: bool = False
     stands_in_for: str = ""
     credit: str = ""
+    read_from: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:

@@ -1,4 +1,4 @@
-"""TextGrids, read by Praat itself so that every form it opens works here."""
+"""Files of tiers. TextGrids are read by Praat itself, so that every form it opens works here."""
 
 import re
 from pathlib import Path
@@ -8,9 +8,21 @@ from parselmouth.praat import call
 
 from tonebook.annotations import Interval, Tier
 from tonebook.cache import atomic_file
+from tonebook.corpus.elan import read_eaf
+from tonebook.corpus.timed_text import read_timed_text
 from tonebook.errors import InputError
 
 _LISTED_ROW = re.compile(r"^([-+.\de]+)\t(\d+)\t(.*?)\t([-+.\de]+)$", re.MULTILINE | re.DOTALL)
+
+
+def read_tiers(path: Path) -> list[Tier]:
+    """The tiers of a TextGrid, an ELAN file, ELAN's tab-delimited export or Audacity's labels."""
+    return {".eaf": read_eaf, ".textgrid": read_textgrid}.get(path.suffix.lower(), read_timed_text)(path)
+
+
+def length_of(path: Path) -> float | None:
+    """Seconds of audio that a readable TextGrid was made for. The other formats do not say."""
+    return parselmouth.read(str(path)).xmax if path.suffix.lower() == ".textgrid" else None
 
 
 def read_textgrid(path: Path) -> list[Tier]:

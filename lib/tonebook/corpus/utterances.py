@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tonebook import audio
-from tonebook.cache import digest, file_digest
+from tonebook.cache import digest
 from tonebook.corpus.records import Corpus
 from tonebook.errors import InputError
 from tonebook.pauses import LONGEST_UNIT, cut
@@ -37,7 +37,7 @@ class Utterance:
 @lru_cache(maxsize=1)
 def _recording(path: Path, expected_digest: str) -> np.ndarray:
     # Features of changed audio must never be stored under the old audio's digest.
-    if not path.is_file() or file_digest(path) != expected_digest:
+    if not audio.file_of(path).is_file() or audio.digest_of(path) != expected_digest:
         raise InputError(f"{path} has changed or moved since the corpus was read. Load the corpus again.")
     return audio.read(path)
 

@@ -11,3 +11,5 @@ columns: dict = {}  # Our names for a table's columns, mapped to the file's own 
 tone_map: dict = {}  # Tone labels to rename or merge.
 sandhi: bool = False  # Mandarin tones as spoken in context, and not as cited.
 vietnamese_tones: int = 8  # 8, with checked syllables apart, or 6.
+channel: int = 0  # The one channel to read, counted from 1. With 0, channels are averaged.
+sheet: str = ""  # The sheet of an Excel workbook, by name or number, where several hold data.

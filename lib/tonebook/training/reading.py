@@ -44,7 +44,7 @@ def load_clips(corpus: str | Path, *, transcribed: bool = False, **reading: Any)
     facts, skipped = inspect_audio(recordings.sources)
     clips = []
     for source in (source for source in recordings.sources if source.recording in facts):
-        seconds, audio_digest = facts[source.recording]
+        seconds, audio_digest, _ = facts[source.recording]
         try:
             said = _spelt(source.text or "", recordings.language) if transcribed else ()
         except SpellingError as error:
