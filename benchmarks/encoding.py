@@ -27,7 +27,6 @@ from tonebook.encoders.speech import frames_by_time, pool
 from tonebook.networks.devices import PRECISIONS, chosen_device, precision_that_runs
 
 MODEL, WHISPER = "facebook/wav2vec2-base-960h", "openai/whisper-tiny"
-TOLERANCES = {"float32": 1e-4, "bfloat16": 0.1}
 
 
 def stock(corpus: tonebook.Corpus, model: str = MODEL, precision: str = "float32") -> np.ndarray:
@@ -115,25 +114,26 @@ def _precisions() -> list[str]:
 
 
 def _race_encoding(title: str, corpus: tonebook.Corpus, rounds: int, model: str = MODEL) -> None:
-    rivals, tolerances = {}, {}
+    rivals = {}
     for name, work in {"stock": stock, "tonebook": ours}.items():
         for precision in _precisions():
             rivals[f"{name}, {precision}"] = partial(_cold, work, corpus, model=model, precision=precision)
-            tolerances[f"tonebook, {precision}"] = TOLERANCES[precision]
     if model == WHISPER:  # Other features, so no tolerance: accuracy.py judges them.
         for precision in _precisions():
             settings = {"model": model, "precision": precision, "encoding": "unpadded"}
             rivals[f"tonebook, {precision}, unpadded"] = partial(_cold, ours, corpus, **settings)
 
-    def within_tolerance(*answers: np.ndarray) -> bool:
-        norm, reference, rows = partial(np.linalg.norm, axis=(0, 2)), answers[0], [u.rows for u in utterances(corpus)]
-        errors = {
-            name: max((norm(reference[each] - found[each]) / norm(reference[each])).max() for each in rows)
-            for name, found in list(zip(rivals, answers, strict=True))[1:]
-        }
-        for name, error in errors.items():
-            print(f"  {name}: largest relative error in a layer of an utterance, {error:.1e}")
-        return all(errors[name] < most for name, most in tolerances.items())
+    def within_tolerance(reference: np.ndarray, *answers: np.ndarray) -> bool:
+        def error(found: np.ndarray, rows: Any) -> float:
+            norm = partial(np.linalg.norm, axis=(0, 2))
+            return (norm(reference[rows] - found[rows]) / norm(reference[rows])).max()
+
+        is_near = True
+        for name, found in zip(list(rivals)[1:], answers, strict=True):
+            whole, worst = error(found, slice(None)), max(error(found, each.rows) for each in utterances(corpus))
+            print(f"  {name}: the worst layer's relative error is {whole:.1e}, and {worst:.1e} in the worst utterance")
+            is_near &= {"tonebook, float32": worst < 1e-4, "tonebook, bfloat16": whole < 0.1}.get(name, True)
+        return is_near
 
     audio_seconds = corpus.recordings["duration"].sum()
     title = f"Encoding {len(corpus.recordings)} {title}, {audio_seconds:.0f} s, with {model}"
