@@ -11,10 +11,12 @@ _ARPABET = """AA ɑ AE æ AH ʌ AO ɔ AW aʊ AY aɪ B b CH tʃ D d DH ð EH ɛ E
 K k L l M m N n NG ŋ OW oʊ OY ɔɪ P p R ɹ S s SH ʃ T t TH θ UH ʊ UW u V v W w Y j Z z ZH ʒ""".split()
 ARPABET = dict(zip(_ARPABET[::2], _ARPABET[1::2], strict=True))
 STRESS_MARKS = {"1": "ˈ", "2": "ˌ", "0": ""}
+STRESS_BY_MARK = {"ˈ": "1", "ˌ": "2"}
 
-_IPA_VOWELS = "aeiouyæɑɒɐɔəɘɚɛɜɝɞɤɨɪɯɵøœɶʉʊʌʏɿʅᵻ"
+IPA_VOWELS = "aeiouyæɑɒɐɔəɘɚɛɜɝɞɤɨɪɯɵøœɶʉʊʌʏɿʅᵻ"
 _SAMPA_VOWELS = "AEIOUYVQ@{}&"
-_SYLLABIC, _NON_SYLLABIC = "\u0329", "\u032f"
+SYLLABIC, _NON_SYLLABIC = "\u0329\u030d", "\u032f"
+VOCALISED_R = "ɐ̯"
 _CLASSES = {
     "glide": "jwɥɰ",
     "liquid": "lɫʎɹrɾɻʁʀR",
@@ -23,11 +25,12 @@ _CLASSES = {
     "fricative": "fθxçhvðɣTDC",
 }
 _SONORITY = {"vowel": 5, "glide": 4, "liquid": 3, "nasal": 2}
-_NEVER_AN_ONSET = {"ŋ", "N"}
+_NEVER_AN_ONSET = re.compile(r"^[ŋN]$|[\u031a\u032f]|_[}^]")  # Unreleased and non-syllabic, in IPA and SAMPA.
+_ALSO_SAMPA = {"OY", "S", "Z", "N", "R"}
 
 
 def has_vowel(letters: str) -> bool:
-    return any(letter in _IPA_VOWELS for letter in unicodedata.normalize("NFD", letters.lower()))
+    return any(letter in IPA_VOWELS for letter in unicodedata.normalize("NFD", letters.lower()))
 
 
 def _as_ipa(phone: str, arpabet: bool) -> str:
@@ -38,12 +41,12 @@ def _as_ipa(phone: str, arpabet: bool) -> str:
 def broad_class(phone: str) -> str:
     """vowel, glide, liquid, nasal, sibilant, fricative, affricate or stop, for an IPA or SAMPA phone."""
     letters = unicodedata.normalize("NFD", phone).split("_")[0] or phone
-    if _NON_SYLLABIC in letters:
+    if (_NON_SYLLABIC in letters and not re.match(f"[{IPA_VOWELS}]{{2}}", letters)) or "_^" in phone:
         return "glide"
     is_sampa_vowel = letters[0] in _SAMPA_VOWELS + "2369"
     is_pinyin_u_umlaut = re.fullmatch(r"v[1-5]|vn[1-5]?", letters)
-    is_syllabic = _SYLLABIC in letters or "=" in letters
-    if is_syllabic or is_sampa_vowel or is_pinyin_u_umlaut or any(c in _IPA_VOWELS for c in letters):
+    is_syllabic = any(mark in letters for mark in SYLLABIC + "=")
+    if is_syllabic or is_sampa_vowel or is_pinyin_u_umlaut or any(c in IPA_VOWELS for c in letters):
         return "vowel"
     for name, members in _CLASSES.items():
         if phone[0] in members:
@@ -52,15 +55,25 @@ def broad_class(phone: str) -> str:
 
 
 def in_ipa(phones: Sequence[str]) -> list[str]:
-    """A word's phones, with ARPAbet turned into IPA. Its two-letter vowels tell ARPAbet from SAMPA."""
-    arpabet = any(len(name := phone.rstrip("012")) == 2 and name in ARPABET for phone in phones)
+    """A word's phones, with ARPAbet turned into IPA. Its two-letter names tell it from SAMPA, which has OY too."""
+    arpabet = any(len(name := phone.rstrip("012")) == 2 and name in ARPABET and phone != "OY" for phone in phones)
+    arpabet |= "OY" in phones and set(phones) <= ARPABET.keys() and not set(phones) <= _ALSO_SAMPA
     return [_as_ipa(phone, arpabet) for phone in phones]
+
+
+def with_vocalised_r(phones: Sequence[str]) -> list[str]:
+    """In German, ɐ after a monophthong is a coda. After a consonant or a diphthong, as in Feuer, it is a syllable."""
+    sounds: list[str] = []
+    for phone in phones:
+        after_monophthong = sounds and re.fullmatch(f"[{IPA_VOWELS}{_SAMPA_VOWELS}29][ː:]?", sounds[-1])
+        sounds.append(VOCALISED_R if phone in ("ɐ", "6") and after_monophthong else phone)
+    return sounds
 
 
 def _onset_length(cluster: Sequence[str]) -> int:
     """How many of the consonants between two vowels begin the second syllable: the most that can."""
-    classes = [broad_class(phone) for phone in cluster]
-    if not cluster or cluster[-1] in _NEVER_AN_ONSET or _NON_SYLLABIC in cluster[-1]:
+    cluster = cluster[max((at + 1 for at, phone in enumerate(cluster) if _NEVER_AN_ONSET.search(phone)), default=0) :]
+    if not (classes := [broad_class(phone) for phone in cluster]):
         return 0
     length = 1
     if len(cluster) > 1:
@@ -83,6 +96,8 @@ def syllable_slices(phones: Sequence[str], has_onset: Sequence[bool] | None = No
     for index in range(1, len(nuclei)):
         after_previous, start = nuclei[index - 1] + 1, nuclei[index]
         if has_onset is not None and len(has_onset) == len(nuclei):
+            while after_previous < start and re.search(r"\u031a|_}", ipa[after_previous]):
+                after_previous += 1
             start -= start > after_previous and (classes[start - 1] == "glide" or ipa[start - 1] == "ʔ")
             start -= start > after_previous and has_onset[index]
         else:

@@ -20,6 +20,7 @@ class Syllable(NamedTuple):
     phones: tuple[str, ...] = ()  # IPA, where the language can be aligned.
     hanzi: str | None = None
     stress: str | None = None
+    spelt_tone: str | None = None  # Where phones have overruled the spelling.
 
 
 class Word(NamedTuple):
