@@ -1,14 +1,13 @@
-"""The aligner's accuracy, speed and refusals. It downloads five small data sets, or reads TONEBOOK_MIRROR."""
+"""The aligner's accuracy and refusals. It downloads five small data sets, or reads TONEBOOK_MIRROR."""
 
-import os
+import itertools
 import shutil
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
-from tonebook import audio, load_corpus
+from tonebook import load_corpus
 from tonebook.alignment.aligner import MISFIT, Transcribed, align
 from tonebook.annotations import Interval
 from tonebook.corpus.aligning import align_folder
@@ -23,27 +22,23 @@ def reference(name: str, unit: str, folder: Path) -> Truth:
     corpus, truth = load_corpus(name, unit=unit), {}
     for recording, units in corpus.syllables.groupby("recording"):
         if recording not in set(corpus.skipped["recording"]):
+            spelt = units["label"] if unit == "word" else units["syllable"] + units["tone"]
             copy = Path(shutil.copy(corpus.recordings.loc[recording, "path"], folder))
-            copy.with_suffix(".lab").write_text((" " if unit == "word" else "").join(units["label"]), encoding="utf-8")
+            copy.with_suffix(".lab").write_text(" ".join(spelt), encoding="utf-8")
             truth[copy.stem] = list(map(Interval._make, units[["start", "end", "label"]].to_numpy()))
     return truth
 
 
-def accuracy(title: str, folder: Path, truth: Truth, language: str, tier: int) -> None:
-    cache = os.environ.get("TONEBOOK_CACHE", "")
-    with tempfile.TemporaryDirectory() as os.environ["TONEBOOK_CACHE"]:
-        start = time.perf_counter()
-        written, _ = align_folder(folder, language=language, out=folder)
-        seconds = time.perf_counter() - start
-    os.environ["TONEBOOK_CACHE"] = cache
+def accuracy(title: str, folder: Path, truth: Truth, language: str | None, tier: int) -> None:
+    folder, speech = Path(tempfile.mkdtemp(dir=folder.parent)), folder
+    written, _ = align_folder(speech, language=language, out=folder)
     names = [path.relative_to(folder).with_suffix("").as_posix() for path in written]
     found = [interval for path in written for interval in read_textgrid(path)[tier].intervals]
     errors, inside = boundary_errors(found, [interval for name in names for interval in truth[name]])
-    speed = sum(audio.survey(path).duration for path in folder.rglob("*.wav")) / seconds
     print(
-        f"{title}: {len(names)} of {len(truth)} recordings, {len(errors)} units, median start error "
-        f"{1000 * np.median(np.abs(errors)):.0f} ms (signed {1000 * np.median(errors):+.0f}), "
-        f"{inside.mean():.1%} of midpoints inside, {speed:.0f} times real time"
+        f"{title}, as {language or 'no language'}: {len(names)} of {len(truth)} recordings, {len(errors)} units, "
+        f"median start error {1000 * np.median(np.abs(errors)):.0f} ms (signed {1000 * np.median(errors):+.0f}), "
+        f"{inside.mean():.1%} of midpoints inside"
     )
 
 
@@ -62,14 +57,16 @@ def refusals(name: str) -> None:
 
 
 if __name__ == "__main__":
-    for name, unit, language, tier in [("thchs30-aligned", "syllable", "cmn", 1), ("ljspeech", "word", "eng", 0)]:
-        with tempfile.TemporaryDirectory() as folder:
-            accuracy(name, Path(folder), reference(name, unit, Path(folder)), language, tier)
-    for name in ("sample-mandarin", "audio-cmn"):
-        with tempfile.TemporaryDirectory() as folder:
-            truth = splice(load_corpus(name), Path(folder), sentences=20, seed=7)
-            for speaker in sorted(Path(folder).iterdir()):
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, unit, language, tier in [("thchs30-aligned", "syllable", "cmn", 1), ("ljspeech", "word", "eng", 0)]:
+            (folder := Path(scratch, name)).mkdir()
+            truth = reference(name, unit, folder)
+            for given in (language, None):
+                accuracy(name, folder, truth, given, tier)
+        for name in ("sample-mandarin", "audio-cmn"):
+            truth = splice(load_corpus(name), Path(scratch, name), sentences=20, seed=7)
+            for speaker, given in itertools.product(sorted(Path(scratch, name).iterdir()), ("cmn", None)):
                 own = {key.split("/")[1]: value for key, value in truth.items() if key.startswith(f"{speaker.name}/")}
-                accuracy(f"spliced {name}, {speaker.name}", speaker, own, "cmn", 1)
+                accuracy(f"spliced {name}, {speaker.name}", speaker, own, given, 1)
     for name in ("common-voice-zh", "common-voice-vi"):
         refusals(name)

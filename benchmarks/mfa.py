@@ -6,6 +6,7 @@ MFA's TextGrids are kept in the folder given, so a second comparison does not tr
 import argparse
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pandas as pd
 import soundfile
 import yaml
 
-from tonebook import audio, languages, load_corpus
+from tonebook import Corpus, audio, languages, load_corpus
 from tonebook.annotations import Interval
 from tonebook.corpus.recordings import load_recordings
 from tonebook.corpus.textgrids import read_textgrid
@@ -49,12 +50,12 @@ def write_corpus(name: str, folder: Path) -> None:
     (folder / "recipe.yaml").write_text(yaml.safe_dump({"training": RECIPE}))
 
 
-def train(folder: Path, out: Path, jobs: int) -> None:
-    """Train on what `write_corpus` wrote, and write the TextGrids."""
+def train(folder: Path, out: Path, jobs: int, *, short: bool = True) -> None:
+    """Train on what `write_corpus` wrote, by the short recipe or MFA's default, and write the TextGrids."""
     command = ["mfa", "train", folder / "speech", folder / "dictionary.txt", folder / "model.zip", "--clean"]
-    command += ["--output_directory", out, "--config_path", folder / "recipe.yaml"]
+    command += ["--output_directory", out, *(["--config_path", folder / "recipe.yaml"] if short else [])]
     command += ["--temporary_directory", folder / "work", "--num_jobs", str(jobs), "--no_use_postgres"]
-    subprocess.run([*command, "--use_mp" if jobs > 1 else "--no_use_mp"], check=True)
+    subprocess.run([*command, "--use_mp" if jobs > 1 else "--no_use_mp"], check=True, stdout=sys.stderr)
 
 
 def syllables_in(grids: Path) -> pd.DataFrame:
@@ -81,6 +82,15 @@ def paired(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     return numbered(ours).merge(numbered(theirs), on=["recording", "place", "of"], suffixes=("", "_mfa"))
 
 
+def with_no_language(corpus: Corpus) -> pd.DataFrame:
+    """Align it again from the letters of its pinyin or its Vietnamese spelling."""
+    spelt = corpus.syllables["label"].groupby(corpus.syllables["recording"]).agg(" ".join)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in spelt.items():
+            Path(shutil.copy(corpus.recordings.loc[name, "path"], folder)).with_suffix(".lab").write_text(text, "utf-8")
+        return load_corpus(folder).syllables
+
+
 def report(title: str, pairs: pd.DataFrame) -> None:
     inside = ((pairs["start"] + pairs["end"]) / 2).between(pairs["start_mfa"], pairs["end_mfa"]).mean()
     print(
@@ -99,6 +109,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="where MFA's TextGrids are kept")
     parser.add_argument("corpora", nargs="*", default=CORPORA)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--default-recipe", action="store_true", help="MFA's own; give it another folder")
     parser.add_argument("--train-only", action="store_true")
     options = parser.parse_args()
     for name in options.corpora:
@@ -107,7 +118,10 @@ if __name__ == "__main__":
                 parser.error("`mfa` is not on PATH. Install montreal-forced-aligner from conda-forge.")
             with tempfile.TemporaryDirectory() as scratch:
                 write_corpus(name, Path(scratch))
-                train(Path(scratch), Path(scratch, "grids"), options.jobs)
+                train(Path(scratch), Path(scratch, "grids"), options.jobs, short=not options.default_recipe)
                 shutil.copytree(Path(scratch, "grids"), grids)
         if not options.train_only:
-            report(name, paired(load_corpus(name).syllables, syllables_in(grids)))
+            corpus, theirs = load_corpus(name), syllables_in(grids)
+            report(name, paired(corpus.syllables, theirs))
+            if corpus.language != "deu":  # German's letters do not give its syllables.
+                report(f"{name}, with no language", paired(with_no_language(corpus), theirs))

@@ -7,7 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
+import aligning
 import encoding
 import gan
 import probe
@@ -39,6 +41,7 @@ if __name__ == "__main__":
         "miniature": lambda: gan.updates(options.rounds, "miniature"),
         "full-gan": lambda: gan.updates(options.long_rounds, "paper's size"),
         "acoustics": lambda: encoding.acoustics(options.rounds),
+        "aligning": lambda: aligning.an_hour(options.long_rounds, options.checkout),
         "book": book,
         "readers": wide.readers,
         "commands": wide.commands,
@@ -49,6 +52,7 @@ if __name__ == "__main__":
     parser.add_argument("--long-rounds", type=int, default=1, help="for the rows that take minutes")
     parser.add_argument("--layers", type=int, default=1, help="on which scikit-learn is raced in `analysis`")
     parser.add_argument("--corpus", default="common-voice-zh", help="Mandarin sentences, for `whisper` and `tables`")
+    parser.add_argument("--checkout", type=Path, help="another tonebook, to race in `aligning`")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(rows):
         parser.error(f"there is no row {unknown.pop()}")

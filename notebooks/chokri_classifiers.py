@@ -56,7 +56,7 @@ from tonebook.classifiers.tokens import prepare
 
 # %%
 reading = run.reading
-audio_options = {name: reading.pop(name) for name in ("tier", "unit", "sandhi", "vietnamese_tones", "channel")}
+audio_options = {name: reading.pop(name) for name in ("tier", "unit", "sandhi", "vietnamese_tones", "channel", "dictionary")}
 data = load_contours(corpus, points=points, audio_options=audio_options, **reading)
 groups, cleaning, left_out = prepare(
     data.table, fewest_tokens=fewest_tokens, exclude=exclude

@@ -6,10 +6,11 @@ import shutil
 import numpy as np
 import pytest
 
-from support import RATE, noise, write_audio
-from tonebook import InputError, audio, load_corpus
+from support import RATE, noise, write_audio, write_recording
+from tonebook import InputError, audio, languages, load_corpus
 from tonebook.alignment import viterbi
 from tonebook.alignment.aligner import MISFIT
+from tonebook.annotations import Interval
 from tonebook.corpus.aligning import align_folder
 from tonebook.corpus.splices import boundary_errors, splice
 from tonebook.corpus.textgrids import read_textgrid
@@ -65,9 +66,65 @@ def test_a_users_textgrid_is_never_overwritten(spliced, tmp_path):
     assert mine.read_text() == "hours of work" and len(written) == 15 and str(mine) in skip.detail
 
 
-def test_a_transcript_needs_a_language(spliced):
-    with pytest.raises(InputError, match="needs a language"):
-        load_corpus(spliced[0])
+def assert_accurate(units, expected):
+    found = list(map(Interval._make, units[["start", "end", "label"]].to_numpy()))
+    errors, inside = boundary_errors(found, expected)
+    assert np.median(np.abs(errors)) <= 0.025 and inside.mean() >= 0.95
+    assert units["tone"].tolist() == [each.label[-1] for each in expected]
+
+
+def test_with_no_language_the_letters_are_enough(spliced):
+    folder, truth = spliced
+    assert_accurate(load_corpus(folder).syllables, [each for name in sorted(truth) for each in truth[name]])
+
+
+def test_a_dictionary_pronounces_words_that_letters_cannot(spliced, tmp_path):
+    folder, truth = shutil.copytree(spliced[0], tmp_path / "speech"), spliced[1]
+    labels = sorted({each.label for own in truth.values() for each in own})
+    signs = {label: chr(0xA000 + number) for number, label in enumerate(labels)}  # Yi syllables.
+    for name, own in truth.items():
+        (folder / f"{name}.lab").write_text("".join(signs[each.label] for each in own), encoding="utf-8")
+    phones = {label: " ".join(languages.read(label, "cmn")[0].syllables[0].phones) + label[-1] for label in labels}
+    (dictionary := tmp_path / "yi.dict").write_text("".join(f"{signs[k]}\t{v}\n" for k, v in phones.items()), "utf-8")
+    assert_accurate(load_corpus(folder, dictionary=dictionary).syllables, [e for n in sorted(truth) for e in truth[n]])
+    with pytest.raises(InputError, match="romanise it, or give a `dictionary`"):
+        load_corpus(folder)
+
+
+@pytest.mark.parametrize("naming", ["{}", "{} - pinyin"])
+def test_tiers_of_utterances_are_aligned_inside_each_interval(naming, spliced, tmp_path):
+    folder, truth = spliced
+    parts, expected, tiers = [], [], {naming.format("man"): [], naming.format("woman"): []}
+    for name in sorted(truth, key=lambda name: name[::-1]):
+        start, samples = sum(map(len, parts)) / RATE, audio.read(folder / f"{name}.wav")
+        parts.append(samples)
+        if name != "man/003":  # Speech that nobody transcribed.
+            expected += [each._replace(start=each.start + start, end=each.end + start) for each in truth[name]]
+            text = " ".join(each.label for each in truth[name]) + " {laughs}"
+            tiers[naming.format(name.split("/")[0])].append((start + 0.1, start + len(samples) / RATE - 0.1, text))
+    tiers["translation"] = [(start, end, "just some words") for start, end, _ in tiers[naming.format("man")]]
+    write_recording(tmp_path / "field" / "talk", tiers, np.concatenate(parts))
+    corpus = load_corpus(tmp_path / "field", language="cmn")
+    assert_accurate(corpus.syllables, expected)
+    assert corpus.syllables["speaker"].value_counts().to_dict() == {"woman": 96, "man": 84} and corpus.skipped.empty
+    (written,), _ = align_folder(tmp_path / "field", language="cmn", out=tmp_path / "out")
+    shutil.copy(written, tmp_path / "field")
+    assert_accurate(load_corpus(tmp_path / "field", language="cmn").syllables, expected)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: data[:-64] + bytes(64)])
+def test_a_damaged_cache_entry_is_computed_again(damage, spliced, tmp_path, monkeypatch):
+    monkeypatch.setenv("TONEBOOK_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "speech").mkdir()
+    for file in spliced[0].glob("man/00[01].*"):
+        shutil.copy(file, tmp_path / "speech")
+    first = load_corpus(tmp_path / "speech", language="cmn")
+    entries = [*tmp_path.glob("cache/alignments/*.json"), *tmp_path.glob("cache/evidence/*/*.safetensors")]
+    whole = [entry.read_bytes() for entry in entries]
+    for entry in entries:
+        entry.write_bytes(damage(entry.read_bytes()))
+    assert load_corpus(tmp_path / "speech", language="cmn").digest == first.digest
+    assert len(entries) == 3 and [entry.read_bytes() for entry in entries] == whole
 
 
 @pytest.mark.parametrize("seed", range(5))

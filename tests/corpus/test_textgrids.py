@@ -140,3 +140,89 @@ def test_faults_are_skipped_with_their_place(load, tmp_path):
 def test_a_lone_tier_of_arpabet_phones_has_stress_and_no_tone(tmp_path):
     corpus = load_corpus(write_recording(tmp_path / "声 é" / "录音", {"phones": in_a_row("B AA1 B IY0")}), unit="phone")
     assert corpus.syllables["stress"].dropna().tolist() == ["1", "0"] and corpus.syllables["tone"].isna().all()
+
+
+def words_and_phones(*entries, start=0.1):
+    """Each entry is a word, then its phones."""
+    words, phones = [], []
+    for word, *its_phones in map(str.split, entries):
+        phones += in_a_row(its_phones, start=phones[-1][1] if phones else start)
+        words.append((phones[-len(its_phones)][0], phones[-1][1], word))
+    return {"words": words, "phones": phones}
+
+
+def test_tone_letters_overrule_the_reading_and_the_disagreement_is_shown(load):
+    tiers = words_and_phones("很 x ə˨˩˦ n", "长 ʈʂ a˨˩˦ ŋ", "地 t ə", "东西 tʷ u˥ ŋ ɕ i˥˥")
+    corpus = load(tiers, language="cmn")
+    assert (
+        corpus.syllables["syllable"].str.cat(corpus.syllables["tone"]).tolist() == "hen3 zhang3 de5 dong1 xi1".split()
+    )
+    assert overview.disagreements(corpus.syllables)["spelt_tone"].tolist() == ["2", "5"]
+    assert column(load(tiers, language="cmn", unit="word"), "tone") == ["3", "3", "5", "1-1"]
+
+
+def test_glottalised_tone_letters_are_whole_tones(load):
+    tiers = words_and_phones("nạ n aː˨˩ˀ", "lễ l eː˨ˀ˥", "mát m aː˦˥ t̚")
+    assert column(load(tiers), "syllable", "tone") == [("naː", "˨˩ˀ"), ("leː", "˨ˀ˥"), ("maːt̚", "˦˥")]
+    assert column(load(tiers, language="vie"), "tone") == ["6", "4", "7"]
+
+
+def test_accents_on_a_word_go_to_its_syllables_and_an_unmarked_tone_can_be_named(load):
+    corpus = load(words_and_phones("ìlú i l u", "omi o m i"), tone_map={"none": "M", "acute": "H"})
+    assert column(corpus, "syllable", "tone") == [("i", "grave"), ("lu", "H"), ("o", "M"), ("mi", "M")]
+
+
+def test_the_phones_say_whether_er_is_a_syllable(load):
+    tiers = words_and_phones("花儿 xʷ a˥ ɻ", "花儿 xʷ a˥ ʔ o˧˥ ɻ", "婴儿 i˥ ŋ ʔ o˧˥ ɻ")
+    assert column(load(tiers, language="cmn"), "syllable", "tone", "hanzi") == [
+        ("huar", "1", "花儿"),
+        ("hua", "1", "花"),
+        ("er", "2", "儿"),
+        ("ying", "1", "婴"),
+        ("er", "2", "儿"),
+    ]
+    assert column(load({"hanzi": in_a_row("在 哪 儿")}, language="cmn"), "syllable", "end") == [
+        ("zai", 0.2),
+        ("nar", 0.4),
+    ]
+
+
+def test_citation_and_spoken_tones_stand_side_by_side(load):
+    tiers = {"syllables": in_a_row("bu2 shi4 ni2 hao3 ma3"), "words": [(0.1, 0.3, "不是"), (0.3, 0.6, "你好马")]}
+    units = load(tiers, language="cmn").syllables
+    assert [units[name].str.cat() for name in ("tone", "citation_tone", "spoken_tone")] == ["24233", "44333", "24223"]
+
+
+@pytest.mark.parametrize("language", ["deu", None])
+@pytest.mark.parametrize(
+    "entries", [("Tür t yː ɐ", "Feuer f ɔʏ ɐ", "Lehrer l eː ʁ ɐ"), ("Tür t y: 6", "Feuer f OY 6", "Lehrer l e: r 6")]
+)
+def test_vocalised_r_after_a_monophthong_is_a_coda(entries, language, load):
+    units = load(words_and_phones(*entries), language=language).syllables
+    assert units["word"].tolist() == ["Tür", "Feuer", "Feuer", "Lehrer", "Lehrer"] and units["tone"].isna().all()
+    assert units["nucleus_end"][0] == 0.3 and units["syllable"][1] in ("fɔʏ", "fOY")
+
+
+def test_without_an_r_the_same_vowel_is_a_syllable(load):
+    assert column(load(words_and_phones("lua l u ɐ")), "syllable") == ["lu", "ɐ"]
+
+
+def test_spn_is_no_syllable(load):
+    corpus = load(words_and_phones("blorp spn", "cat K AE1 T"), language="eng")
+    assert column(corpus, "syllable") == ["kæt"] and "'blorp' has the phone spn" in corpus.skipped["detail"].item()
+
+
+@pytest.mark.parametrize("tier", [None, "words", ["Li - words", "Wu - words"]])
+def test_every_speaker_in_a_file_is_read(tier, load):
+    spoken = {"Li": words_and_phones("你 ɲ i˨˩˦", "好 x aw˨˩˦"), "Wu": words_and_phones("马 m a˨˩˦", start=0.25)}
+    tiers = {f"{speaker} - {name}": own for speaker, each in spoken.items() for name, own in each.items()}
+    corpus = load(tiers | {"Li - gloss": [(0.1, 0.5, "hello")], "notes": [(0, 1, "noisy")]}, language="cmn", tier=tier)
+    assert column(corpus, "speaker", "word", "spoken_tone") == [("Li", "你", "2"), ("Wu", "马", "3"), ("Li", "好", "3")]
+    assert corpus.syllables["gloss"].notna().tolist() == [True, False, True]
+    assert corpus.read_from["syllables: tier 'words'; phones: tier 'phones'"] == 3
+
+
+def test_named_tiers_that_take_turns_are_speakers_and_others_are_alternatives(load):
+    tiers = {"Mary": in_a_row("ma1"), "John": in_a_row("ba2", start=1), "checked": in_a_row("ma4")}
+    assert column(load(tiers, tier=["Mary", "John"]), "speaker", "tone") == [("Mary", "1"), ("John", "2")]
+    assert column(load(tiers, tier=["checked", "Mary"]), "tone") == ["4"]

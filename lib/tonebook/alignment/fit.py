@@ -8,8 +8,8 @@ import numpy as np
 from tonebook.alignment.evidence import BLANK, STEP
 from tonebook.alignment.letters import letter_path
 from tonebook.alignment.passages import Passage
-from tonebook.alignment.phone_model import STATES, PhoneModel, chain_of, train
-from tonebook.alignment.viterbi import best_path
+from tonebook.alignment.phone_model import STATES, chain_of, train
+from tonebook.alignment.viterbi import Chain, best_path
 
 _DECOYS = 24
 _LEAD, _LEAD_A_SYLLABLE = 3.0, 0.35  # Standard deviations over the decoys; short transcripts cannot lead far.
@@ -25,9 +25,8 @@ def has_room(passage: Passage) -> bool:
     return STATES * len(passage.phones) <= len(passage.is_loud) and passage.spikes is not None
 
 
-def timing_fault(passage: Passage, model: PhoneModel) -> str | None:
+def timing_fault(passage: Passage, path: np.ndarray, chain: Chain) -> str | None:
     """What shows that the transcript has words too many or too few, if anything does."""
-    path, chain = model.align(passage)
     frames = np.bincount(path, minlength=len(chain.sounds))
     phones = frames[~chain.optional].reshape(-1, STATES).sum(axis=1)
     run = np.ones(_RUSHED_PHONES) / _RUSHED_PHONES

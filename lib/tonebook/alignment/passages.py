@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from tonebook.alignment.evidence import STEP, Evidence
+from tonebook.alignment.evidence import STEP, Evidence, is_loud
 from tonebook.alignment.letters import letter_scores, spikes
 from tonebook.languages.records import Word
-from tonebook.pauses import cut
+from tonebook.pauses import LONGEST, cut
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Passage:
     first_frame: int
     evidence: Evidence
@@ -44,15 +44,13 @@ class Passage:
 
     @cached_property
     def is_loud(self) -> np.ndarray:
-        level = self.evidence.cepstra[:, 0]
-        quiet, loud = np.quantile(level, [0.05, 0.95])
-        return level >= quiet + 0.35 * (loud - quiet)
+        return is_loud(self.evidence.cepstra)
 
 
 def passages(whole: Passage) -> Iterator[Passage]:
     """Consecutive passages of about 30 s at most, which meet at the quietest moment between two words."""
     frames = len(whole.evidence.cepstra)
-    if whole.spikes is None:
+    if frames * STEP <= LONGEST or whole.spikes is None:
         yield whole
         return
     spans = np.column_stack([whole.spikes[[0, *whole.word_ends[:-1]]], whole.spikes[whole.word_ends - 1]])
@@ -64,5 +62,5 @@ def passages(whole: Passage) -> Iterator[Passage]:
             after, before = spans[words.stop - 1, 1] + 2, spans[words.stop, 0] + 1
             end = int(after + np.argmin(level[after:before])) // 2 * 2
         evidence = Evidence(whole.evidence.letters[start // 2 : end // 2], whole.evidence.cepstra[start:end])
-        yield Passage(start, evidence, whole.words[words], whole.inventory)
+        yield Passage(whole.first_frame + start, evidence, whole.words[words], whole.inventory)
         start = end

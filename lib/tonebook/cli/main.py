@@ -121,6 +121,11 @@ def fetch(
 @app.command()
 def notebooks(
     folder: Annotated[Path, typer.Argument(help="No file that you have changed there is ever overwritten.")],
+    language: Annotated[
+        str | None, typer.Option(help="cmn, vie, yue, eng or deu. With none, letters are phones.")
+    ] = None,
+    dictionary: Annotated[Path | None, typer.Option(help="A word, a tab and its phones, on each line.")] = None,
+    tier: Annotated[list[str] | None, typer.Option(help="The tier of utterances, if several could be.")] = None,
     update: Annotated[bool, typer.Option("--update", help="Renew the copies that nobody has changed.")] = False,
 ) -> None:
     """Copy the chapters out as .ipynb files, for JupyterLab or papermill."""
@@ -136,14 +141,20 @@ app.command(context_settings=TAKES_PAIRS)(training_cli.fine_tune)
 @app.command()
 def align(
     folder: Path,
-    language: Annotated[str, typer.Option(help="cmn, vie, eng or deu.")],
     out: Annotated[Path, typer.Option(help="Where the TextGrids go. None is ever overwritten.")],
+    language: Annotated[
+        str | None, typer.Option(help="cmn, vie, yue, eng or deu. With none, letters are phones.")
+    ] = None,
+    dictionary: Annotated[Path | None, typer.Option(help="A word, a tab and its phones, on each line.")] = None,
+    tier: Annotated[list[str] | None, typer.Option(help="The tier of utterances, if several could be.")] = None,
     model: Annotated[str | None, typer.Option(help="A CTC model that writes the letters a to z.")] = None,
 ) -> None:
     """Align recordings with their transcripts, into TextGrids of words, syllables and phones."""
     from tonebook.corpus.aligning import ALREADY_THERE, align_folder
 
-    written, skipped = align_folder(folder, language=language, out=out, model=model)
+    written, skipped = align_folder(
+        folder, language=language, out=out, model=model, dictionary=dictionary, tier=tier or ()
+    )
     data_cli.print_skipped(skipped, limit=len(skipped))
     print(f"Wrote {len(written)} TextGrids to {out}.")
     if not written and all(skip.reason != ALREADY_THERE for skip in skipped):

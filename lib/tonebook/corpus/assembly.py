@@ -3,23 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
 from tonebook import audio
-from tonebook.annotations import Interval, Skip, Tier
+from tonebook.annotations import Interval, Skip
 from tonebook.cache import digest
 from tonebook.corpus import channels
 from tonebook.corpus.copies import without_copied_units
+from tonebook.corpus.dividing import only_syllable, spelt_syllables
 from tonebook.corpus.options import Options
 from tonebook.corpus.records import Source, skip_table
 from tonebook.corpus.speakers import sex_of, with_speaker_table
-from tonebook.corpus.textgrids import length_of, read_tiers
+from tonebook.corpus.textgrids import length_of
 from tonebook.corpus.tone_labels import settle_tones
-from tonebook.corpus.units import Row, as_one, only_syllable, row_of, rows_from_tiers, spelt_syllables
+from tonebook.corpus.transcribed import Annotation, annotations_of
+from tonebook.corpus.units import Row, add_hanzi, as_one, row_of, rows_from_tiers
 from tonebook.errors import InputError
 from tonebook.languages.records import SpellingError, Syllable
 from tonebook.pauses import LONGEST_UNIT
@@ -67,29 +68,29 @@ def _listed_rows(source: Source, duration: float, options: Options) -> Iterator[
 
 
 def _labelled_rows(
-    source: Source, aligned: list[Tier] | None, duration: float, options: Options
+    source: Source, annotation: Annotation | None, duration: float, options: Options
 ) -> Iterator[Row | Skip]:
     if source.rows and not source.textgrid:
         yield from _listed_rows(source, duration, options)
         return
-    try:
-        tiers = read_tiers(source.textgrid) if source.textgrid else aligned
-    except InputError as error:
-        yield Skip(source.recording, "unusable TextGrid", str(error))
-        return
-    if source.textgrid and (length := length_of(source.textgrid)) and abs(length - duration) > _OTHER_LENGTH:
+    if (
+        annotation
+        and source.textgrid
+        and (length := length_of(source.textgrid))
+        and abs(length - duration) > _OTHER_LENGTH
+    ):
         detail = f"{source.textgrid} is for {length:.2f} s, and the audio lasts {duration:.2f} s. Is it the right one?"
         yield Skip(source.recording, "TextGrid of another length (kept)", detail)
-    if tiers:
-        # `tier` names the user's tiers, not the aligner's.
-        options = options if source.textgrid else replace(options, tier=())
-        rows, skipped = rows_from_tiers(tiers, options, recording=source.recording, path=source.textgrid or source.path)
-        characters = "".join((source.hanzi or "").split())
-        if options.unit == "syllable" and not skipped and len(characters) == len(rows):
-            rows = [row | {"hanzi": character} for row, character in zip(rows, characters, strict=True)]
+    if annotation:
+        place = source.textgrid or source.path
+        rows, skipped = rows_from_tiers(
+            annotation.tiers, options, recording=source.recording, path=place, is_aligned=annotation.is_aligned
+        )
+        if source.hanzi and options.unit == "syllable" and not skipped:
+            add_hanzi(rows, source.hanzi)
         yield from rows
         yield from skipped
-    elif source.text is None:
+    elif source.text is None and not source.textgrid:
         remedy = "Add a TextGrid or a transcript of the same name, or give a `pattern` such as '{speaker}_{label}'."
         yield Skip(source.recording, "no labels", f"{source.path} has no labels that can be read. {remedy}")
 
@@ -103,25 +104,6 @@ def _timing_fault(row: Row, source: Source, duration: float) -> Skip | None:
         return None
     place = f"{source.textgrid or source.path}: {row['label']!r} runs from {row['start']:.3f} to {row['end']:.3f} s"
     return Skip(source.recording, reason, f"{place}, but {remedy}")
-
-
-def _aligned(
-    sources: Sequence[Source], facts: dict[str, AudioFacts], options: Options
-) -> tuple[dict[str, list[Tier]], list[Skip]]:
-    pending = [source for source in sources if source.text is not None and not (source.textgrid or source.rows)]
-    if not pending:
-        return {}, []
-    from tonebook.alignment.aligner import (
-        ALIGNABLE,
-        Transcribed,
-        align,  # Brings torch with it.
-    )
-
-    if options.language not in ALIGNABLE and len(pending) < len(sources):
-        detail = "has only a transcript, and aligning needs language cmn, vie, eng or deu."
-        return {}, [Skip(source.recording, "not aligned", f"{source.path} {detail}") for source in pending]
-    items = [Transcribed(s.recording, s.path, facts[s.recording].digest, s.text or "") for s in pending]
-    return align(items, language=options.language, model=options.aligner)
 
 
 def _tidy(rows: list[Row], options: Options) -> pd.DataFrame:
@@ -159,11 +141,11 @@ def assemble(
     """A corpus's `recordings`, `syllables`, `skipped` and `read_from`."""
     facts, unusable = inspect_audio(sources)
     sources = [source for source in sources if source.recording in facts]
-    aligned, misfits = _aligned(sources, facts, options)
+    annotations, misfits = annotations_of(sources, {name: each.digest for name, each in facts.items()}, options)
     skipped, rows, paths, read_from = [*unusable, *misfits, *skipped], [], {}, Counter[str]()
     for source in progress(sources, "Reading labels"):
         (duration, _, sound), own = facts[source.recording], []
-        for row in _labelled_rows(source, aligned.get(source.recording), duration, options):
+        for row in _labelled_rows(source, annotations.get(source.recording), duration, options):
             if isinstance(row, Skip):
                 skipped.append(row)
             elif fault := _timing_fault(row, source, duration):

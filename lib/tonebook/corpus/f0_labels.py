@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from tonebook.corpus import names
+from tonebook.corpus.dividing import spelt_syllables
 from tonebook.corpus.speakers import UNKNOWN_SPEAKER, sex_of, speakers_from_folders
 from tonebook.corpus.tables import NOT_AVAILABLE
-from tonebook.corpus.units import as_one, spelt_syllables
+from tonebook.corpus.units import as_one
 from tonebook.languages.records import SpellingError
 
 Fields = Mapping[str, str | None]

@@ -25,6 +25,7 @@ def load_corpus(
     sandhi: bool = False,
     vietnamese_tones: int = 8,
     aligner: str | None = None,
+    dictionary: str | Path | None = None,
     channel: int | None = None,
     sheet: str | None = None,
 ) -> Corpus:
@@ -41,6 +42,7 @@ def load_corpus(
     :param sandhi: Mandarin tones as spoken in context, and not as cited.
     :param vietnamese_tones: 8, with checked syllables apart, or 6.
     :param aligner: the CTC model that aligns transcripts.
+    :param dictionary: a pronouncing dictionary for the aligner: on each line a word, a tab, then its phones.
     :param channel: the one channel to read, counted from 1. By default, channels are averaged.
     :param sheet: the sheet to read, by its name or its number from 1, where labels are in an Excel workbook.
     :returns: a `Corpus`. Copies of a unit, and whatever could not be read, are listed in its `skipped`.
@@ -61,6 +63,7 @@ def load_corpus(
         sandhi=sandhi,
         vietnamese_tones=vietnamese_tones,
         aligner=aligner,
+        dictionary=Path(dictionary).expanduser() if dictionary else None,
         channel=channel or None,
         sheet=sheet or None,
     )

@@ -8,6 +8,7 @@ from tonebook import languages
 from tonebook.errors import InputError
 from tonebook.languages.phones import has_vowel
 from tonebook.languages.records import SpellingError
+from tonebook.languages.unnamed import is_accent, split_tone
 
 LABEL_FIELDS = {"label", "syllable", "word", "tone"}
 _TONE_PERFECT = re.compile(r"(?P<label>[a-zü]+[1-5])_(?P<speaker>(?P<sex>[FM])V\d)_MP3", re.IGNORECASE)
@@ -58,6 +59,8 @@ def guess_fields(stem: str, language: str | None) -> dict[str, str] | None:
         return None
     tokens = [token for token in re.split(r"[\s_.()-]+", unicodedata.normalize("NFC", stem)) if token]
     found = [token for token in tokens if _is_toned_syllable(token, language)]
+    if language is None and len(tokens) > 1:
+        found = [token for token in found if not is_accent(split_tone(token)[1])]  # José is a speaker.
     if len(found) > 1:
         found = [token for token in found if has_vowel(token.replace("v", "u"))]  # M1 is a speaker.
     return {"label": found[0]} if len(found) == 1 else None

@@ -24,12 +24,15 @@ class Options:
     sandhi: bool = False
     vietnamese_tones: int = 8
     aligner: str | None = None
+    dictionary: Path | None = None
     channel: int | None = None
     sheet: str | None = None
 
     def __post_init__(self) -> None:
         if self.unit not in UNITS:
             raise InputError(f"There is no unit {self.unit!r}. {suggestion(self.unit, UNITS)}")
+        if self.dictionary and not self.dictionary.is_file():
+            raise InputError(f"There is no dictionary at {self.dictionary}. Check the path.")
         if self.vietnamese_tones not in (6, 8):
             raise InputError(f"vietnamese_tones is {self.vietnamese_tones!r}. Choose 6 or 8.")
         if not isinstance(self.channel or 0, int) or (self.channel or 0) < 0:

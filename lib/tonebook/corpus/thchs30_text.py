@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from tonebook.annotations import Skip
+from tonebook.corpus.dividing import spelt_syllables
 from tonebook.corpus.layouts import keyed_lines
 from tonebook.corpus.records import skip_table
-from tonebook.corpus.units import spelt_syllables
+from tonebook.languages.mandarin import character_words
 from tonebook.languages.records import SpellingError
 
 _SAME_SENTENCE = 0.75  # Of the syllables. A character may have several readings.
@@ -37,7 +38,7 @@ def read_thchs30_text(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     hanzi, readings = {name: "".join(text.split()) for name, text in hanzi.items()}, {}
     for sentence in dict.fromkeys(hanzi.values()):
         with suppress(SpellingError):
-            readings[sentence] = [each.syllable for each in spelt_syllables(sentence, "cmn")]
+            readings[sentence] = [each.syllable for word in character_words(sentence) for each in word.syllables]
     rows, skipped = [], []
     for name in sorted(hanzi.keys() | pinyin.keys()):
         try:
@@ -48,4 +49,4 @@ def read_thchs30_text(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
             continue
         shared = {"recording": name, "speaker": name.split("_")[0], "sentence": sentence}
         rows += [shared | each._asdict() | {"hanzi": c} for each, c in zip(syllables, sentence, strict=True)]
-    return pd.DataFrame(rows).drop(columns=["phones", "stress"]), skip_table(skipped)
+    return pd.DataFrame(rows).drop(columns=["phones", "stress", "spelt_tone"]), skip_table(skipped)

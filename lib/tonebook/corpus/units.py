@@ -1,33 +1,22 @@
 """Turn labelled intervals into rows: phones, syllables or words, with their tones."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tonebook import languages
 from tonebook.annotations import Interval, Skip, Tier
+from tonebook.corpus.dividing import Timed, divide, read_in_context, sounds_of, spelt_syllables
 from tonebook.corpus.options import Options
-from tonebook.corpus.tiers import UNKNOWN_WORDS, TierIndex, choose_tier, role_of, tier_for, without_silence
-from tonebook.languages import unnamed
-from tonebook.languages.mandarin import is_hanzi
-from tonebook.languages.phones import STRESS_MARKS, broad_class, in_ipa, syllable_of, syllable_slices
+from tonebook.corpus.tiers import TierIndex, choose_tiers, kind_of, owner_of, role_of, tier_for, without_silence
+from tonebook.languages.mandarin import characters_for, is_hanzi
+from tonebook.languages.phones import broad_class, in_ipa, syllable_of
 from tonebook.languages.records import SpellingError, Syllable
 
 Row = dict[str, Any]
-Timed = tuple[Interval, Syllable]
-_OWN_COLUMNS = {"recording", "start", "end", "duration", "spelt_tone", "sentence", *Syllable._fields} - {"tone"}
-_OWN_COLUMNS |= {"nucleus_start", "nucleus_end", "word_start"}
-_STRESS_BY_MARK = {mark: stress for stress, mark in STRESS_MARKS.items() if mark}
-
-
-def spelt_syllables(label: str, language: str | None) -> list[Syllable]:
-    if label.lower() in UNKNOWN_WORDS:
-        raise SpellingError(f"{label!r} marks a word that its aligner did not know")
-    syllables = [syllable for word in languages.read(label, language) for syllable in word.syllables]
-    if not syllables:
-        raise SpellingError(f"{label!r} holds no syllable")
-    return syllables
+_OWN_COLUMNS = {"recording", "start", "end", "duration", "sentence", *Syllable._fields} - {"tone"}
+_OWN_COLUMNS |= {"nucleus_start", "nucleus_end", "word_start", "citation_tone", "spoken_tone"}
 
 
 def as_one(syllables: Sequence[Syllable]) -> Syllable:
@@ -52,97 +41,24 @@ def as_one(syllables: Sequence[Syllable]) -> Syllable:
     )
 
 
-def only_syllable(label: str, syllables: Sequence[Syllable]) -> Syllable:
-    if len(syllables) > 1:
-        raise SpellingError(
-            f"{label!r} holds {len(syllables)} syllables, and no phones show where they meet "
-            "(give each its own interval, or use unit='word')"
-        )
-    return syllables[0]
-
-
 def row_of(interval: Interval, syllable: Syllable) -> Row:
     row = {"start": interval.start, "end": interval.end, **syllable._asdict(), "label": interval.label}
     del row["phones"]
-    return row | {"spelt_tone": syllable.tone}
+    return row | {"spelt_tone": syllable.spelt_tone or syllable.tone}
 
 
-def _from_phones(phones: Sequence[Interval], language: str | None, mark: str = "") -> Syllable:
-    labels = [phone.label for phone in phones]
-    if language is not None or in_ipa(labels) != labels:
-        return syllable_of(labels, _STRESS_BY_MARK.get(mark, "0" if language == "eng" and mark else None))
-    bases, tones = zip(*map(unnamed.split_tone, labels), strict=True)
-    bases = tuple(base or label for base, label in zip(bases, labels, strict=True))
-    return syllable_of(bases)._replace(tone=next(filter(None, tones), None))
+def add_hanzi(rows: Sequence[Row], characters: str) -> None:
+    """Where the characters pair off with the rows' syllables, each takes its own."""
+    if paired := characters_for([row["syllable"] for row in rows], "".join(characters.split())):
+        for row, character in zip(rows, paired, strict=True):
+            row["hanzi"] = character
 
 
-def _with_phone_tone(syllable: Syllable, label: str, phones: Sequence[Interval]) -> Syllable:
-    """Hanzi and bare pinyin leave the tone open, so a numbered final, as Charsiu writes it, decides."""
-    digits = [phone.label[-1] for phone in phones if re.fullmatch(r"[a-z]+[1-5]", phone.label)]
-    is_open = syllable.hanzi or (label.isascii() and label.isalpha())
-    return syllable._replace(tone=digits[0]) if is_open and len(digits) == 1 else syllable
-
-
-def _span(phones: Sequence[Interval], label: str) -> Interval:
-    return Interval(phones[0].start, phones[-1].end, label)
-
-
-def _divide(
-    interval: Interval, spelt: list[Syllable], phones: list[Interval], language: str | None, *, is_syllable: bool
-) -> list[Timed]:
-    """The syllables of one interval, timed by its phones."""
-    labels = [phone.label for phone in phones]
-    if language not in languages.SPELL_THEIR_TONES and spelt[0].tone is None and phones:
-        if is_syllable:
-            syllable = _from_phones(phones, language, interval.label[0])
-            return [(interval, syllable if language else spelt[0]._replace(tone=syllable.tone))]
-        found = [(phones[part], _from_phones(phones[part], language)) for part in syllable_slices(labels)]
-        return [(_span(its_phones, syllable.label), syllable) for its_phones, syllable in found]
-    parts = syllable_slices(labels, [bool(syllable.onset) for syllable in spelt])
-    if len(spelt) == 1 or len(parts) != len(spelt):
-        timed = [(interval, only_syllable(interval.label, spelt), phones)]
-    else:
-        timed = [(_span(phones[p], each.label), each, phones[p]) for p, each in zip(parts, spelt, strict=True)]
-    if language != "cmn":
-        return [(span, syllable) for span, syllable, _ in timed]
-    return [(span, _with_phone_tone(each, interval.label, its_phones)) for span, each, its_phones in timed]
-
-
-def _rejoined(intervals: Sequence[Interval], phones: TierIndex) -> Iterator[Interval]:
-    """Charsiu may split one character around a silence. The halves have other phones and one final."""
-    pending = None
-    for interval in intervals:
-        if pending and pending.label == interval.label and pending.end < interval.start:
-            first, second = ([phone.label for phone in phones.inside(each)] for each in (pending, interval))
-            finals = {label for label in first + second if broad_class(label) == "vowel"}
-            shared = first[-1:] == second[:1] or not finals <= set(first)
-            if first != second and len(finals) == 1 and shared:
-                pending = pending._replace(end=interval.end)
-                continue
-        yield from [pending] if pending else []
-        pending = interval
-    yield from [pending] if pending else []
-
-
-def _read_in_context(intervals: Sequence[Interval]) -> list[list[Syllable]] | None:
-    """A character's reading depends on its neighbours, which a tier of single characters hides."""
-    if not all(is_hanzi(interval.label) for interval in intervals):
-        return None
-    try:
-        syllables = iter(spelt_syllables("".join(interval.label for interval in intervals), "cmn"))
-    except SpellingError:
-        return None
-    return [[next(syllables) for _ in interval.label] for interval in intervals]
-
-
-def _add_hanzi(rows: list[Row], words: Tier) -> None:
-    """Where a word in hanzi spans as many syllables as it has characters, each takes its own."""
+def _add_hanzi_of_words(rows: list[Row], words: Tier) -> None:
     index = TierIndex(Tier("", [Interval(row["start"], row["end"], str(n)) for n, row in enumerate(rows)]))
     for word in words.intervals:
-        inside = index.inside(word)
-        if is_hanzi(word.label) and len(inside) == len(word.label):
-            for syllable, character in zip(inside, word.label, strict=True):
-                rows[int(syllable.label)]["hanzi"] = character
+        if is_hanzi(word.label):
+            add_hanzi([rows[int(syllable.label)] for syllable in index.inside(word)], word.label)
 
 
 def _add_landmarks(rows: list[Row], phones: TierIndex, words: TierIndex) -> None:
@@ -157,76 +73,118 @@ def _add_landmarks(rows: list[Row], phones: TierIndex, words: TierIndex) -> None
             row["word_start"] = word.start
 
 
+def _spelt(label: str, role: str | None, language: str | None) -> list[Syllable]:
+    if role == "tone":
+        return [Syllable(label, "", "", label, "", "", "")]
+    if role == "phone" and in_ipa([label]) != [label]:
+        return [syllable_of([label])]  # ARPAbet's digits are stress.
+    # Only words are spelt. In a language that spells no tones, other tiers are transcriptions.
+    is_spelt = role == "word" or (language in languages.SPELL_THEIR_TONES and role != "phone")
+    spelt = spelt_syllables(label, language if is_spelt else None)
+    return [syllable._replace(tone=None) for syllable in spelt] if language in ("eng", "deu") else spelt
+
+
 def _timed_units(
     main: Tier, phones: TierIndex, options: Options, place: tuple[str, Path]
 ) -> tuple[list[Timed], list[Skip]]:
-    language, is_syllable = options.language, role_of(main) == "syllable"
-    intervals = list(_rejoined(main.intervals, phones)) if language == "cmn" else main.intervals
-    in_context = _read_in_context(intervals) if language == "cmn" and intervals else None
-    # Only words are spelt. In a language that spells no tones, other tiers are transcriptions.
-    is_spelt = language in languages.SPELL_THEIR_TONES or role_of(main) == "word"
+    language, role = options.language, role_of(main)
+    is_mandarin = language == "cmn" and role != "tone"
     timed, skipped = [], []
-    for position, interval in enumerate(intervals):
+    for interval, read in read_in_context(main.intervals, phones) if is_mandarin else [(i, []) for i in main.intervals]:
         try:
-            if role_of(main) == "tone":
-                spelt = [Syllable(interval.label, "", "", interval.label, "", "", "")]
-            elif role_of(main) == "phone" and in_ipa([interval.label]) != [interval.label]:
-                spelt = [syllable_of([interval.label])]  # ARPAbet's digits are stress.
-            elif in_context:
-                spelt = in_context[position]
-            else:
-                spelt = spelt_syllables(interval.label, language if is_spelt and role_of(main) != "phone" else None)
-            if language in ("eng", "deu"):
-                spelt = [syllable._replace(tone=None) for syllable in spelt]
-            if options.unit == "word" or role_of(main) in ("phone", "tone"):
+            spelt = read or _spelt(interval.label, role, language)
+            if role in ("phone", "tone"):
                 timed.append((interval, as_one(spelt)))
+            elif options.unit != "word":
+                timed += divide(interval, spelt, phones.inside(interval), language, is_syllable=role == "syllable")
             else:
-                timed += _divide(interval, spelt, phones.inside(interval), language, is_syllable=is_syllable)
+                timed.append((interval, _as_word(interval, spelt, phones.inside(interval), language)))
         except SpellingError as error:
             detail = f"{place[1]}, tier {main.name!r} at {interval.start:.2f} s: {error}."
             skipped.append(Skip(place[0], "label cannot be read", detail))
     return timed, skipped
 
 
-def rows_from_tiers(
-    tiers: Sequence[Tier], options: Options, *, recording: str, path: Path
-) -> tuple[list[Row], list[Skip]]:
-    """One row for each unit. Every other tier becomes a column."""
-    tiers = [without_silence(tier) for tier in tiers]
-    main = choose_tier(tiers, path, wanted=options.tier, unit=options.unit)
-    if main is None or not main.intervals:
-        return [], [Skip(recording, "no labels", f"{path} has no labelled interval. Label it, or remove it.")]
-    phone_tier, words = tier_for("phone", tiers, main), tier_for("word", tiers, main)
-    # A phone takes its tone and its syllable from the syllable around it.
-    above = (tier_for("syllable", tiers, main) or words) if options.unit == "phone" else None
-    phones = TierIndex(main if above else phone_tier)
-    timed, skipped = _timed_units(above or main, phones, options, (recording, path))
-    rows = [row_of(*each) for each in timed]
-    if options.language == "cmn" and words and words is not (above or main):
-        _add_hanzi(rows, words)
-    if options.unit == "syllable":
-        _add_landmarks(rows, phones, TierIndex(words))
-    if above:
-        rows = [
-            row | phone._asdict() for row, (span, _) in zip(rows, timed, strict=True) for phone in phones.inside(span)
-        ]
-        placed = {row["start"] for row in rows}
-        skipped += [
-            Skip(recording, "phone in no syllable", f"{path}: {phone.label!r} at {phone.start:.2f} s.")
-            for phone in main.intervals
-            if phone.start not in placed
-        ]
-    owner, taken = main.name.rpartition(" - ")[0], set(_OWN_COLUMNS)
+def _as_word(interval: Interval, spelt: list[Syllable], phones: list[Interval], language: str | None) -> Syllable:
+    """A word needs no dividing, but its phones may say its tones."""
+    word = as_one(spelt)
+    if phones and language in ("cmn", None):
+        with suppress(SpellingError):
+            heard = as_one([each for _, each in divide(interval, spelt, phones, language, is_syllable=False)])
+            return (heard if language else word)._replace(tone=heard.tone or word.tone, spelt_tone=word.tone)
+    return word
+
+
+def _add_columns(rows: list[Row], tiers: Sequence[Tier], main: Tier, language: str | None) -> None:
+    taken = set(_OWN_COLUMNS)
     for tier in tiers:
         role = role_of(tier)
         if tier is main and role not in ("word", "phone"):
             continue
         name = role if role and tier is tier_for(role, tiers, main) else tier.name.lower() or "unnamed"
-        while name in taken or (name == "tone" and options.language in ("eng", "deu")):
+        name = kind_of(tier).lower() if not role and owner_of(tier) == owner_of(main) != "" else name
+        while name in taken or (name == "tone" and language in ("eng", "deu")):
             name += "_tier"
         taken.add(name)
         index = TierIndex(tier)
         for row in rows:
             label = index.label(Interval(row["start"], row["end"], ""))
             row[name] = label if label is not None else row.get(name)
-    return [row | {"speaker": owner} for row in rows] if owner else rows, skipped
+
+
+def _account(tiers: Sequence[Tier], main: Tier, unit: str) -> str:
+    """Which tier was taken for what."""
+    others = {role: tier_for(role, tiers, main) for role in ("word", "phone", "tone")}
+    return "; ".join(
+        f"{role}s: tier {kind_of(tier)!r}"
+        for role, tier in [(unit, main), *((role, tier) for role, tier in others.items() if tier is not main)]
+        if tier
+    )
+
+
+def _speakers_rows(
+    tiers: Sequence[Tier], main: Tier, options: Options, place: tuple[str, Path]
+) -> tuple[list[Row], list[Skip]]:
+    words = tier_for("word", tiers, main)
+    # A phone takes its tone and its syllable from the syllable around it.
+    above = (tier_for("syllable", tiers, main) or words) if options.unit == "phone" else None
+    phones = sounds_of(main if above else tier_for("phone", tiers, main), above or main, options.language)
+    timed, skipped = _timed_units(above or main, phones, options, place)
+    rows = [row_of(*each) for each in timed]
+    if options.language == "cmn" and words and words is not (above or main):
+        _add_hanzi_of_words(rows, words)
+    if options.unit == "syllable":
+        _add_landmarks(rows, phones, TierIndex(words))
+    if above:
+        index = TierIndex(main)
+        rows = [row | each._asdict() for row, (span, _) in zip(rows, timed, strict=True) for each in index.inside(span)]
+        placed = {row["start"] for row in rows}
+        skipped += [
+            Skip(place[0], "phone in no syllable", f"{place[1]}: {phone.label!r} at {phone.start:.2f} s.")
+            for phone in main.intervals
+            if phone.start not in placed
+        ]
+    _add_columns(rows, tiers, main, options.language)
+    return rows, skipped
+
+
+def rows_from_tiers(
+    tiers: Sequence[Tier], options: Options, *, recording: str, path: Path, is_aligned: bool = False
+) -> tuple[list[Row], list[Skip]]:
+    """One row for each unit of each speaker. Every tier that is no other speaker's becomes a column.
+
+    `is_aligned` says that the tiers are our aligner's, which `tier` does not name.
+    """
+    tiers = [without_silence(tier) for tier in tiers]
+    chosen = choose_tiers(tiers, path, wanted=() if is_aligned else options.tier, unit=options.unit)
+    if not chosen:
+        return [], [Skip(recording, "no labels", f"{path} has no labelled interval. Label it, or remove it.")]
+    rows, skipped = [], []
+    for speaker, main in chosen.items():
+        others = chosen.keys() - {speaker, ""}
+        own = [tier for tier in tiers if not others & {owner_of(tier), tier.name}]
+        its_rows, its_skips = _speakers_rows(own, main, options, (recording, path))
+        account = f"{options.unit}s: aligned from a transcript" if is_aligned else _account(own, main, options.unit)
+        rows += [row | {"_read_from": account} | ({"speaker": speaker} if speaker else {}) for row in its_rows]
+        skipped += its_skips
+    return rows, skipped

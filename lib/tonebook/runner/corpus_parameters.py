@@ -13,3 +13,4 @@ sandhi: bool = False  # Mandarin tones as spoken in context, and not as cited.
 vietnamese_tones: int = 8  # 8, with checked syllables apart, or 6.
 channel: int = 0  # The one channel to read, counted from 1. With 0, channels are averaged.
 sheet: str = ""  # The sheet of an Excel workbook, by name or number, where several hold data.
+dictionary: str = ""  # A pronouncing dictionary for aligning transcripts, if letters or the language will not do.

@@ -58,6 +58,8 @@ class Needs:
                 found.append(str(error))
         if (table := self.values.get("speakers")) and not Path(table).expanduser().is_file():
             found.append(f"There is no table of speakers at {table}. Check the path.")
+        if (table := self.values.get("dictionary")) and not Path(table).expanduser().is_file():
+            found.append(f"There is no dictionary at {table}. Check the path.")
         for model in self.models:
             try:
                 find_checkpoint(model)
