@@ -43,7 +43,7 @@ def test_every_claim_has_a_verdict_and_no_stand_in_passes_for_the_papers_data(re
     assert not card.duplicated(["claim", "run"]).any() and set(card["verdict"]) <= {HOLDS, FAILS, UNCLEAR, UNTESTED}
     assert (card.loc[card["run"] == shown.BUILD, "verdict"] == UNTESTED).all()
     assert card.loc[card["verdict"] != UNTESTED, "data"].str.match("Stand-in|Miniature").all()
-    assert card.loc[card["verdict"] == UNTESTED, "data"].str.startswith("It would take").all()
+    assert card.loc[card["verdict"] == UNTESTED, "data"].str.contains("It would take").all()
 
 
 def test_a_verdict_follows_its_table_and_labels_stay_text(record):

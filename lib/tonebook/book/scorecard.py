@@ -28,12 +28,10 @@ def _judged(claim: Claim, runs: Mapping[str, Results]) -> tuple[str, str, str, s
     basis = "miniature" if found.is_miniature else "the paper's corpus" if is_own else "stand-in"
     used = [model["name"] for model in results.provenance["models"]]
     models = found.models or ", ".join(used)
-    return (
-        found.measured,
-        f"{basis.capitalize()}: {', '.join(corpora)}{f'; {models}' * bool(models)}",
-        found.verdict,
-        basis,
-    )
+    data = f"{basis.capitalize()}: {', '.join(corpora)}{f'; {models}' * bool(models)}"
+    if found.verdict == UNTESTED:  # The run failed its own check.
+        data += f". It would take: {claim.would_test}"
+    return found.measured, data, found.verdict, basis
 
 
 def _claims() -> Iterator[tuple[str, Claim]]:

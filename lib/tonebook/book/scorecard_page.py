@@ -56,7 +56,7 @@ def _entry(title: str, markup: str, note: str) -> str:
 def in_full(card: pd.DataFrame, paper: str) -> str:
     markup = ""
     for _, runs in card[card["paper"] == paper].groupby("claim", sort=False):
-        first, is_same = runs.iloc[0], (runs["verdict"] == UNTESTED).all()
+        first, is_same = runs.iloc[0], (runs["measured"] == "").all()
         entries = _entry("Published", escape(first["published"]), f"Section: {first['section']}")
         for _, row in runs.head(1 if is_same else len(runs)).iterrows():
             title = "Both runs" if is_same else row["run"].capitalize()

@@ -30,6 +30,8 @@ def shares(jobs: int, *, cores: int, gpus: Sequence[str]) -> list[dict[str, str]
 
 
 def _gpus() -> list[str]:
+    if os.environ.get("TONEBOOK_DEVICE", "").lower() in ("cpu", "mps"):
+        return []
     if "CUDA_VISIBLE_DEVICES" in os.environ:
         return list(filter(None, os.environ["CUDA_VISIBLE_DEVICES"].split(",")))
     import torch
