@@ -16,12 +16,10 @@ import soundfile
 from copasul.copasul import Copasul
 from timing import race
 
-from tonebook import audio, load_corpus
+from tonebook import audio, find_phrases, load_corpus, stylise
 from tonebook.annotations import Interval, Tier
 from tonebook.corpus.textgrids import write_textgrid
-from tonebook.intonation.local_classes import stylise, syllable_contours
 from tonebook.intonation.melody import melody_of, track_corpus
-from tonebook.intonation.phrases import baselines, find_phrases
 
 corpus = load_corpus("sample-english")
 whole = corpus.recordings.index[corpus.recordings["duration"] < 30]
@@ -37,8 +35,7 @@ print(
 def ours() -> np.ndarray:
     melody = melody_of(corpus.syllables, tracks, pause=0.12)
     phrases = find_phrases(melody, jump=3)
-    above = melody.pitch - baselines(melody, phrases, phrases["level"], phrases["slope"])
-    stylise(syllable_contours(melody, above), np.arange(len(melody.syllables)), order=3)
+    stylise(melody, phrases, order=3)
     return phrases["slope"].to_numpy()
 
 

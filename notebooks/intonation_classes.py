@@ -17,6 +17,23 @@
 # This chapter does all of that on any read speech. The paper describes its extraction only in outline, so the
 # thresholds and rules here are ours, and the manual lists them.
 
+# %% [markdown] tags=["recorded"]
+# ## The answer
+#
+# **We did not reach the paper's accuracy, and our corpora are too small to say how well text can do.** We found no
+# public copy of its radio news, so a German and an English voice stand in for it.
+
+# %% tags=["recorded", "remove-input"]
+import tonebook
+from tonebook.chapters.intonation_classes import report
+
+report.show_answer({name: tonebook.recorded("intonation_classes", name.lower()) for name in ("German", "English")})
+
+# %% [markdown] tags=["recorded"]
+# A score like the paper's appears when the test phrases leak into training, though we do not know that the paper's
+# did. [The recorded study](../book/studies/intonation_classes) has every result. The rest of this page works the
+# method step by step.
+
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-english"  # A folder of read speech with transcripts or TextGrids, or a name from `tonebook data list`.
 pause: float = 0.12  # Seconds of silence that end a phrase.
@@ -25,9 +42,9 @@ order: int = 3  # Of the local polynomials.
 global_classes: int = 0  # How many. With 0, the fewest from 3 to 10 whose silhouette is within 0.03 of the best. The paper has 6.
 local_classes: int = 0  # The same for local classes. The paper has 9.
 splits: int = 30  # Random 80 to 20 splits.
-pos_tier: str = "pos"  # A tier of parts of speech, used instead of the tagger if the TextGrids have it.
+pos_tier: str = "pos"  # A tier of parts of speech, used instead of the tagger if it tags most words.
 text_model: str = "auto"  # A BERT-like model. With auto, a small English one for English and multilingual BERT for the rest. Empty for none.
-embed_audio: bool = False  # Put sound on the page even if the corpus is not marked as redistributable.
+embed_audio: bool = False  # Put sound and transcripts on the page even if the corpus is not marked as redistributable.
 # The corpus parameters, which every chapter shares.
 seed: int = 0  # For the clustering, the splits and the classifiers.
 out: str = ""  # Tables and TextGrids go to OUT/results/intonation_classes. If empty, OUT is a new folder under _runs.
@@ -37,47 +54,71 @@ import tonebook
 
 run = tonebook.start("intonation_classes", globals())
 
-from tonebook.chapters.intonation_classes import report
+import pandas as pd
+
+from tonebook.chapters.intonation_classes import example, experiments, report
 from tonebook.corpus import overview
-from tonebook.intonation import superposition
-from tonebook.intonation.example import example
-from tonebook.intonation.inventory import class_tables, find_classes
-from tonebook.intonation.melody import melody_of, track_corpus
-from tonebook.intonation.prediction.study import predict_from_text
-from tonebook.intonation.tiers import write_class_tiers
 
 # %% [markdown]
 # ## From F0 to classes
 #
 # Praat measures F0 a hundred times a second. We turn it into semitones, bridge the voiceless sounds with a
 # spline, and smooth it lightly. Pauses are never bridged, and each speaker is brought to a common level and range.
-#
-# A **phrase** ends at a pause, or where F0 steps sharply between two words. Through the low points of each
-# phrase runs a straight **baseline**, and k-means sorts the baselines by slope, ignoring their height. Those are
-# the *global* classes.
 
 # %%
 speech = tonebook.load_corpus(corpus, **run.reading)
-melody = melody_of(speech.syllables, track_corpus(speech), pause=pause)
-counts = {"global_count": global_classes, "local_count": local_classes}
-inventory = find_classes(melody, jump=jump, order=order, seed=seed, **counts)
+melody = tonebook.measure_melody(speech, pause=pause)
 
 # %% tags=["remove-input"]
-tables = overview.tables(speech, unvoiced=melody.unvoiced_syllables) | class_tables(inventory, seed=seed)
-report.show_corpus(tables)
-report.show_global_classes(tables)
+about = overview.tables(speech, unvoiced=melody.unvoiced)
+run.keep(thin_speakers=melody.thin_speakers, **about)
+report.show_corpus(about["corpus"], about["skip_counts"], melody.thin_speakers)
 
 # %% [markdown]
-# What F0 does above the baseline is *local*. Each syllable's onset, nucleus and coda are stretched to fixed
-# lengths, a polynomial is fitted, and the shapes are clustered. An accent often spreads over two syllables, though.
-# So wherever one class follows another far more often than chance allows, the two neighbours are merged, and all
-# is fitted and clustered again, until no merge is called for.
+# A **phrase** ends at a pause, or where F0 steps sharply between two words. Through the low points of each
+# phrase runs a straight **baseline**, and k-means sorts the baselines by slope, ignoring their height. Those are
+# the *global* classes.
 #
-# k-means will cut even a smooth cloud into classes. Stability under resampling shows that the cuts are repeatable,
-# which is less than showing that listeners hear categories.
+# What F0 does above the baseline is *local*. Each syllable's onset, nucleus and coda are stretched to fixed
+# lengths, a polynomial is fitted (`tonebook.stylise`), and the shapes are clustered. An accent often spreads over two
+# syllables, though. So wherever one class follows another far more often than chance allows, the two neighbours are
+# merged, and all is fitted and clustered again, until no merge is called for.
+
+# %%
+phrases = tonebook.find_phrases(melody, jump=jump)
+slow = tonebook.find_global_classes(phrases, classes=global_classes, seed=seed)
+quick = tonebook.find_local_classes(
+    melody, phrases, classes=local_classes, order=order, seed=seed
+)
+phrases, segments = slow.members, quick.members
+
+# %% [markdown]
+# k-means will cut even a smooth cloud into classes. The **silhouette** says how far apart they lie, from 0 to 1.
+# Unless their number is given, it is the fewest that come within 0.03 of the best silhouette.
+# Stability under resampling shows that the cuts are repeatable, which is less than showing that listeners hear
+# categories.
+
+# %%
+global_stability = slow.clusters.stability(seed=seed)
+local_stability = quick.clusters.stability(segments["phrase"], seed=seed)
 
 # %% tags=["remove-input"]
-report.show_local_classes(tables)
+stability, choice = (
+    pd.concat(pair, keys=["global", "local"], names=["level"]).reset_index("level")
+    for pair in ((global_stability, local_stability), (slow.clusters.choice, quick.clusters.choice))
+)
+run.keep(global_classes=slow.summary, local_classes=quick.summary, merging=quick.merging)
+run.keep(class_choice=choice, stability=stability)
+report.show_global_classes(slow.summary, choice, stability)
+report.show_local_classes(quick.summary, quick.merging, choice, stability)
+
+# %% [markdown]
+# The classes go into TextGrids, to open in Praat beside the recordings.
+
+# %%
+tiers = {"global class": phrases, "local class": segments}
+tiers["syllables"] = melody.syllables
+tonebook.write_tiers(tiers, speech, run.folder / "textgrids")
 
 # %% [markdown]
 # ## Putting the melody back
@@ -88,81 +129,164 @@ report.show_local_classes(tables)
 # also show how far it gets alone.
 
 # %%
-resets = superposition.fit_resets(superposition.boundaries(inventory.phrases))
-curves = superposition.rebuild(inventory, resets)
+from sklearn.linear_model import LinearRegression
+
+resets = tonebook.predict_resets(phrases, estimator=LinearRegression())
+curves = tonebook.rebuild_melody(melody, phrases, segments, resets=resets)
+errors = melody.errors(curves)
 
 # %% tags=["remove-input"]
-tables |= superposition.tables(inventory, resets, curves)
-report.show_resets(tables)
-report.show_errors(tables)
-report.show_example(example(speech, inventory, curves), may_play=speech.redistributable or embed_audio, credit=speech.credit)
+run.keep(resets=resets.fit, reset_coefficients=resets.coefficients, resynthesis=errors)
+report.show_resynthesis(resets.fit, resets.coefficients, errors)
+example.show_example(speech, melody, curves, tiers, embed_audio=embed_audio)
 
 # %% [markdown]
 # ## Predicting the class from text
 #
-# Each global class gets a model of the sequences of parts of speech in its phrases: interpolated unigrams, bigrams
-# and trigrams, smoothed by Good-Turing. Bayes' rule then gives each class a probability for a new phrase.
+# Each global class gets a model of the sequences of parts of speech (POS) in its phrases: interpolated unigrams,
+# bigrams and trigrams, smoothed by Good-Turing. Bayes' rule then gives each class a probability for a new phrase.
 #
 # The paper measures how different these models are by relative entropy. A small model always favours the phrases
 # that it was fitted to, so we give that figure twice: as the paper does, and on phrases held out.
 
 # %%
-text = {"pos_tier": pos_tier, "text_model": text_model, "splits": splits, "seed": seed}
-predicted, origins = predict_from_text(inventory, speech.language, **text)
+words = tonebook.tag_words(melody, phrases, language=speech.language, tier=pos_tier)
+phrases["tags"] = words.groupby("phrase")["tag"].agg(tuple)
+entropies = tonebook.relative_entropies(phrases["tags"], phrases["label"])
 
 # %% tags=["remove-input"]
-tables |= predicted
-report.show_text(tables)
+text = experiments.text_facts(words, melody.syllables)
+run.keep(relative_entropy=entropies)
+report.show_text(text, slow.summary, entropies)
 
 # %% [markdown]
 # *Bayes* answers the likeliest class. The other classifiers take all the classes' probabilities as features, with
-# or without the phrase's length in words: a C4.5 decision tree, a perceptron, and two networks of saturating
-# linear units. The n-grams are fitted inside each training split, and the second classifier learns from
-# probabilities that were themselves held out.
-#
+# or without the phrase's length in words: a perceptron, two networks of saturating linear units, and a C4.5
+# decision tree. Any scikit-learn classifier can join them. The n-grams are fitted inside each training split, and
+# the second classifier learns from probabilities that were themselves held out.
+
+# %%
+from sklearn.linear_model import Perceptron
+from sklearn.model_selection import ShuffleSplit
+from sklearn.pipeline import make_pipeline
+
+cv = ShuffleSplit(splits, test_size=0.2, random_state=seed)
+ngrams = tonebook.NgramBayes(tagset=words["tag"].nunique())
+second = {
+    "perceptron": Perceptron(max_iter=100, tol=None, random_state=seed),
+    "network": tonebook.SaturatingNetwork(random_state=seed),
+    "network with hidden layer": tonebook.SaturatingNetwork(True, random_state=seed),
+    "C4.5": tonebook.C45(),
+}
+stacked = {name: make_pipeline(ngrams, each) for name, each in second.items()}
+labels, tags, both = phrases["label"], phrases[["tags"]], phrases[["tags", "words"]]
+pools = {"POS": tags, "POS and length": both}
+
+bayes = tonebook.predict_classes({"POS": tags}, labels, {"Bayes": ngrams}, cv=cv)
+scores = pd.concat([bayes, tonebook.predict_classes(pools, labels, stacked, cv=cv)])
+prediction, significance = tonebook.compare_predictions(scores)
+
+# %% [markdown]
 # The paper's baseline guesses in proportion to the classes. Always answering the largest class is harder to beat.
 
 # %% tags=["remove-input"]
-report.show_prediction(tables)
+report.show_prediction(prediction, significance, slow.summary)
 
 # %% [markdown]
 # The paper compares classifiers by a paired t test over the splits. But the splits share most of their phrases,
 # and with enough of them any difference becomes significant. The corrected test allows for the overlap.
 
 # %% tags=["remove-input"]
-report.show_significance(tables)
+report.show_significance(significance)
+
+# %% [markdown]
+# Those splits also put phrases of one recording on both sides. If a speaker or a recording favours one class, a
+# classifier could score by recognising its text. So we guess the class from those **confounds** alone.
+
+# %%
+facts = ["speaker", "recording"]
+confounds = tonebook.check_confounds(phrases, target="label", facts=facts, cv=cv)
+
+# %% tags=["remove-input"]
+run.keep(confounds=confounds)
+report.show_confounds(confounds, "global")
 
 # %% [markdown]
 # ## Beyond the paper
 #
-# The paper does not say whether its n-grams saw the test phrases, so we show what that would do. We also ask what
-# is really being used. A long phrase has more time to fall, so length may be all there is; and a pre-trained text
-# model, which reads the words themselves, may find more than parts of speech can.
+# The paper does not say whether its n-grams saw the test phrases. To show what that would do, we fit them once, to
+# all the phrases, before splitting. This is a **leak**: never do it for a result of your own.
+
+# %%
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+
+pool = "POS and length, leaked"
+seen = FrozenEstimator(clone(ngrams).fit(both, labels))
+leaked = [
+    tonebook.predict_classes({pool: both}, labels, {"Bayes": seen}, cv=cv),
+    tonebook.predict_classes({pool: seen.transform(both)}, labels, second, cv=cv),
+]
+
+# %% [markdown]
+# We also ask what is really being used. A long phrase has more time to fall, so length may be all there is; and a
+# pre-trained text model, which reads the words themselves, may find more than parts of speech can.
+# The chapter's `experiments` give each to one logistic regression.
+
+# %%
+embeddings, models = experiments.embed_phrases(words, text_model, speech.language)
+rivals = experiments.rival_features(phrases, ngrams, embeddings, cv=cv, seed=seed)
+everything = pd.concat([scores, *leaked, rivals])
+prediction, significance = tonebook.compare_predictions(everything)
 
 # %% tags=["remove-input"]
-report.show_beyond(tables)
+text = text.assign(text_model=models[0]["name"] if models else "", splits=splits)
+run.keep(prediction=prediction, significance=significance, text=text)
+report.show_beyond(prediction, significance, text)
 
 # %% [markdown]
 # Last, the step that the paper leaves open: the local classes. We predict each from its first syllable's stress,
-# its place in the word and phrase, and the parts of speech around it, holding out whole phrases.
+# its place in the word and phrase, and the parts of speech around it, holding out whole phrases. The segment's
+# length is left out, since it came from the F0.
+
+# %%
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupShuffleSplit
+from sklearn.preprocessing import OneHotEncoder
+
+contexts = tonebook.syllable_contexts(melody, words).iloc[segments["opening"]]
+pools = {
+    "position": OneHotEncoder().fit_transform(contexts.filter(regex="word|phrase")),
+    "position, stress and POS": OneHotEncoder().fit_transform(contexts),
+}
+by_phrase = GroupShuffleSplit(splits, test_size=0.2, random_state=seed)
+regression = {"logistic regression": LogisticRegression(C=0.1, max_iter=1000)}
+
+local_scores = tonebook.predict_classes(
+    pools, segments["label"], regression, cv=by_phrase, groups=segments["phrase"]
+)
+local_prediction, local_significance = tonebook.compare_predictions(local_scores)
+local_splits = by_phrase.split(segments, groups=segments["phrase"])
+local_confounds = tonebook.check_confounds(
+    segments, target="label", facts=facts, cv=local_splits, resample=["phrase"]
+)
 
 # %% tags=["remove-input"]
-report.show_local_prediction(tables)
-data = {speech.name: speech.digest}
-
-
-write_class_tiers(inventory, speech.recordings["duration"], run.folder / "textgrids")
-run.keep(**tables)
-run.save(data=data, models=origins)
+run.keep(local_prediction=local_prediction, local_significance=local_significance, local_confounds=local_confounds)
+report.show_local_prediction(local_prediction, local_significance, text)
+report.show_confounds(local_confounds, "local")
+run.save(data={speech.name: speech.digest}, models=models)
 
 # %% [markdown]
 # ## What to try
 #
-# The classes are written as TextGrids, in the results' `textgrids` folder, to open in Praat beside the recordings.
-# Add these to `tonebook run intonation_classes`.
+# The TextGrids are in the results' `textgrids` folder. Add these to `tonebook run intonation_classes`.
 #
 # | Question | Parameters |
 # |---|---|
 # | What are my speaker's classes? | `-p corpus recordings/ -p language deu` |
 # | What if there are as many as in the paper? | `-p global_classes 6 -p local_classes 9` |
 # | What if only pauses end a phrase? | `-p jump 99` |
+#
+# In a copy of the notebook, give `find_local_classes` an `estimator=GaussianMixture()`, or add a random forest to
+# `second`.

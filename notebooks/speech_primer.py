@@ -13,6 +13,9 @@
 # on a single recording that we look at, listen to and take apart. It can be one of your own: give `corpus` a
 # folder or a file. No labels are needed.
 
+# %% [markdown] tags=["recorded"]
+# The primer re-runs no paper. [The recorded run](../book/studies/speech_primer) takes its measures of many voices.
+
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-english"  # A folder of recordings, one recording, or a name from `tonebook data list`.
 recording: str = ""  # The recording to take apart, without its suffix. If empty, a short one is chosen.
@@ -20,7 +23,7 @@ pitch_floor: float = 75.0  # Hertz, for the table of measures. This is Praat's s
 pitch_ceiling: float = 600.0  # Hertz, for the table of measures. This is Praat's standard.
 model: str = "facebook/wav2vec2-base-960h"  # A CTC model.
 recognised: int = 12  # How many recordings, drawn at random, the word error rate is measured on.
-embed_audio: bool = False  # Put sound on the page even if the corpus is not marked as redistributable.
+embed_audio: bool = False  # Put sound and transcripts on the page even if the corpus is not marked as redistributable.
 # The corpus parameters, which every chapter shares.
 seed: int = 0  # For that draw.
 out: str = ""  # Tables go to OUT/results/speech_primer. If empty, OUT is a new folder under _runs.
@@ -30,38 +33,34 @@ import tonebook
 
 run = tonebook.start("speech_primer", globals())
 
-from dataclasses import replace
-
 import numpy as np
+import pandas as pd
 
-from tonebook.acoustics import spectra
-from tonebook.acoustics.pitch import PitchRange
-from tonebook.acoustics.voice import measure_files
+from tonebook.acoustics.spectra import sound_of
+from tonebook.chapters import listening
 from tonebook.chapters.speech_primer import report
 from tonebook.corpus import overview
-from tonebook.corpus.recordings import load_recordings
-from tonebook.encoders.recognition import Recogniser, scorable
-from tonebook.intonation import melodies
-from tonebook.intonation.clip import choose_clip, syllable_clip
-from tonebook.runner import page
 
-recogniser = Recogniser(model)
-recordings = load_recordings(corpus, language=run.reading["language"])
-measures, unreadable = measure_files(
-    recordings.sources, PitchRange(pitch_floor, pitch_ceiling)
-)
-tables = {"measures": measures} | overview.skip_tables(recordings.skipped + unreadable)
+# %% [markdown]
+# ## A recording
+#
+# We load the folder, and take a few seconds from one of its files. If none has enough voicing, the embedded
+# English stands in.
 
-shown = recordings
-clip = choose_clip(recordings, measures, wanted=recording)
-if clip is None:
-    page.say(
-        "These recordings have too little voicing to take apart, so the pictures show the embedded English."
-    )
-    shown = load_recordings("sample-english")
-    clip = choose_clip(shown, measure_files(shown.sources[:8])[0])
-stage = report.Stage(clip, shown.redistributable or embed_audio, shown.credit)
-stage.overview()
+# %%
+recordings = tonebook.load_recordings(corpus, **run.reading)
+own = tonebook.choose_clip(recordings, recording=recording)
+clip = own or tonebook.choose_clip(tonebook.load_recordings("sample-english"))
+
+
+# %% tags=["remove-input"]
+def play(sounds: dict, caption: str = "") -> None:
+    listening.play(clip, sounds, caption, embed_audio=embed_audio)
+
+
+if not own:
+    tonebook.show("These recordings have too little voicing to take apart, so the pictures show the embedded English.")
+report.show_clip(clip, embed_audio=embed_audio)
 
 # %% [markdown]
 # ## Sampling
@@ -75,10 +74,22 @@ stage.overview()
 # folded down into the vowels' range.
 
 # %%
-stage.aliasing({
-    "4 kHz, filtered first": spectra.sampled_at(clip.samples, 4000, filtered=True),
-    "4 kHz, aliased": spectra.sampled_at(clip.samples, 4000, filtered=False),
-})
+from soxr import resample
+
+filtered = resample(clip.samples, 16_000, 4_000)
+aliased = clip.samples[::4].copy()  # Every fourth sample, with no filter.
+sounds = {
+    "as recorded": clip.samples,
+    "4 kHz, filtered first": resample(filtered, 4_000, 16_000),
+    "4 kHz, aliased": resample(aliased, 4_000, 16_000),
+}
+figure = tonebook.plot.spectrograms(
+    {name: tonebook.spectrogram(each, window=0.02) for name, each in sounds.items()}
+)
+
+# %% tags=["remove-input"]
+tonebook.show(figure, "The recording and two sparser samplings of it. Darker is louder.", name="aliasing")
+play(sounds)
 
 # %% [markdown]
 # ## Spectrum, spectrogram and formants
@@ -90,12 +101,33 @@ stage.aliasing({
 # The mouth and throat strengthen the harmonics near their own resonances, the **formants**. The two are
 # independent, and a formant need not fall on a harmonic. Formants say which vowel it is, and F0 at what pitch,
 # which is why one vowel can carry any tone.
-#
+
+# %%
+median = clip.pitch["f0"].median()
+ceiling = 5500 if median > 165 else 5000  # Praat's advice for women, and for men.
+formants = tonebook.track_formants(clip.samples, clip.pitch["time"], ceiling=ceiling)
+broad = tonebook.spectrogram(clip.samples, window=0.005).loc[:, :5000]
+narrow = tonebook.spectrogram(clip.samples, window=0.04).loc[:, :5000]
+
+time = clip.loudest()
+periods = clip.samples[round(16_000 * time) :][:320]  # 20 ms.
+figure = tonebook.plot.vowel(periods, narrow.asof(time), formants.loc[time])
+
+# %% tags=["remove-input"]
+tonebook.show(figure, f"The loudest vowel, at {time:.2f} s: its samples, and its spectrum.", name="vowel")
+tonebook.show(report.describe_vowel(clip.pitch.set_index("time")["f0"][time], formants.loc[time]))
+play({"that vowel": clip.samples[max(round(16_000 * (time - 0.08)), 0) :][:2560]})
+
+# %% [markdown]
 # A **spectrogram** is a row of spectra. A short window resolves time, and shows formants as broad bands. A long
 # one resolves frequency, and shows each harmonic rising and falling with F0.
 
 # %%
-stage.vowel()
+windows = {"A window of 5 ms": broad, "A window of 40 ms": narrow}
+figure = tonebook.plot.spectrograms(windows, tracks=formants)
+
+# %% tags=["remove-input"]
+tonebook.show(figure, "Two spectrograms of the recording. The dots are the first three formants.", name="spectrograms")
 
 # %% [markdown]
 # ## F0, semitones and mels
@@ -106,10 +138,16 @@ stage.vowel()
 # Play the two runs of notes below: the one in equal steps of hertz seems to slow down.
 
 # %%
-report.show_scales({
+low, wide = np.arange(50, 800), np.arange(8000, step=10)
+semitones = pd.Series(12 * np.log2(low / 100), low, name="Semitones above 100 Hz")
+mels = pd.Series(2595 * np.log10(1 + wide / 700), wide, name="Mels")
+notes = {
     "equal steps in hertz": np.linspace(110, 880, 10),
     "equal steps in semitones": np.geomspace(110, 880, 10),
-})
+}
+
+# %% tags=["remove-input"]
+report.show_scales([semitones, mels], notes)
 
 # %% [markdown]
 # A pitch tracker looks for the period at which the wave repeats, and can be fooled. A wave that repeats every
@@ -117,24 +155,50 @@ report.show_scales({
 # **doubling**. A wrong pitch range invites both, so this book fits the range to each speaker.
 
 # %%
-median = np.median(clip.voiced[1])
-stage.trackings({
+ranges = {
     "a fitting range": clip.pitch_range,
-    "ceiling too low": PitchRange(0.3 * median, 0.75 * median),
-    "floor too high": PitchRange(1.3 * median, 4 * median),
-})
+    "ceiling too low": (0.3 * median, 0.75 * median),
+    "floor too high": (1.3 * median, 4 * median),
+}
+tracks = {
+    name: tonebook.track_pitch(clip.samples, floor=lowest, ceiling=highest)
+    for name, (lowest, highest) in ranges.items()
+}
+figure = tonebook.plot.pitch_tracks(tracks)
+
+# %% tags=["remove-input"]
+tonebook.show(figure, "One recording, tracked with different pitch ranges.", name="pitch_ranges")
+medians = [f"{name}, {track['f0'].median():.0f} Hz" for name, track in tracks.items() if track["f0"].any()]
+tonebook.show(f"The median F0 is: {'; '.join(medians)}.")
+play({name: report.hum(track) for name, track in tracks.items()}, "Each track, hummed by a synthetic voice.")
 
 # %% [markdown]
 # ## Log-mel spectra and MFCCs
 #
 # Many models do not take the waveform. They take a **log-mel spectrum**: the spectrogram pooled into a few
-# dozen bands on the mel scale, in decibels. **MFCCs** go one step further, and describe each frame's bands as
-# a sum of cosines. The first dozen keep the broad outline, which is the formants, and lose most of the comb,
+# dozen bands on the mel scale, in decibels. **MFCCs**, mel-frequency cepstral coefficients, go one step
+# further, and describe each frame's bands as a sum of cosines. The first dozen keep the broad outline, which is the formants, and lose most of the comb,
 # which is the pitch. Keep forty, as the next chapter's baseline does, and nothing of the bands is lost.
 
 # %%
-bands = spectra.log_mel(clip.samples, bands=40)
-stage.features(bands, spectra.mfcc(bands, coefficients=13))
+from scipy.fft import dct, idct
+
+bands = tonebook.log_mel(clip.samples, bands=40)
+mfccs = pd.DataFrame(dct(bands, norm="ortho")[:, :13], bands.index)
+mfccs.columns.name = "coefficient"
+outline = idct(mfccs, n=bands.shape[1], norm="ortho")
+outline = pd.DataFrame(outline, bands.index, bands.columns)
+views = {
+    "Log-mel spectrum": bands,
+    "MFCCs after the first, which is loudness": mfccs.loc[:, 1:],
+    "What the MFCCs keep of the spectrum": outline,
+}
+figure = tonebook.plot.spectrograms(views)
+
+# %% tags=["remove-input"]
+tonebook.show(figure, "Two compact descriptions of the recording. Darker is more.", name="mfccs")
+sounds = {f"from {bands.shape[1]} mel bands": sound_of(bands), f"from {mfccs.shape[1]} MFCCs": sound_of(outline)}
+play(sounds, "Sound rebuilt from each description alone.")
 
 # %% [markdown]
 # ## Measuring a voice
@@ -148,8 +212,15 @@ stage.features(bands, spectra.mfcc(bands, coefficients=13))
 # Two cautions. Jitter, shimmer and HNR were designed for a held vowel, and look worse in running speech.
 # And intensity depends on the microphone's gain, so it compares only within one set-up.
 
+# %%
+measures = tonebook.measure_voices(
+    recordings, floor=pitch_floor, ceiling=pitch_ceiling
+)
+
 # %% tags=["remove-input"]
-report.show_measures(tables)
+skips = overview.skip_tables(measures.attrs["skipped"])
+run.keep(measures=measures, **skips)
+report.show_measures(measures, skips["skip_counts"])
 
 # %% [markdown]
 # ## Changing the melody
@@ -159,23 +230,28 @@ report.show_measures(tables)
 # that is **intonation**.
 
 # %%
-question = melodies.as_question(clip)
-stage.melodies(
-    [replace(clip, name="as recorded"), question],
-    "The recording's pitch, and that of a resynthesis with a final rise.",
-)
+accent, end = clip.last_accent(), clip.pitch["time"].max()
+kept = clip.pitch[clip.pitch["time"] < accent - 0.25].to_numpy()
+rise = [(accent, 0.8 * median), (end, 1.8 * median)]  # Seconds and hertz.
+question = tonebook.resynthesise(clip, [*kept, *rise])
+
+# %% tags=["remove-input"]
+caption = "The recording's pitch, and that of a resynthesis with a final rise."
+report.show_melodies({"as recorded": clip, "question": question}, caption, name="question", embed_audio=embed_audio)
 
 # %% [markdown]
 # In Mandarin the same operation changes which *word* is said: that is **tone**. Here is one syllable from the
-# embedded sample, given each of the four tones in turn: level, rising, dipping and falling.
+# embedded sample, given each of the four tones in turn: level, rising, dipping and falling. Chao's numbers
+# write their shapes, from 1 at the bottom of the voice to 5 at the top.
 
 # %%
-mandarin = tonebook.load_corpus("sample-mandarin")
-syllable = syllable_clip(mandarin, "ma1")
-tones = [melodies.with_tone(syllable, tone) for tone in "1234"]
-report.Stage(syllable, mandarin.redistributable, mandarin.credit).melodies(
-    tones, "One recorded “ma”, resynthesised as mother, hemp, horse and scold."
-)
+ma = tonebook.choose_clip(tonebook.load_recordings("sample-mandarin"), label="ma1")
+chao = {"tone 1": "55", "tone 2": "335", "tone 3": "214", "tone 4": "51"}
+tones = {name: tonebook.impose_tone(ma, levels) for name, levels in chao.items()}
+
+# %% tags=["remove-input"]
+caption = "One recorded “ma”, resynthesised as mother, hemp, horse and scold."
+report.show_melodies(tones, caption, name="tones", embed_audio=embed_audio)
 
 # %% [markdown]
 # ## Writing intonation down: ToBI
@@ -190,11 +266,16 @@ report.Stage(syllable, mandarin.redistributable, mandarin.credit).melodies(
 #
 # A plain statement is `H* L-L%`, and a yes-no question `L* H-H%`. `L+H*` suggests contrast, `L-H%` that more is
 # to come, `L*+H L-H%` doubt, and `H* H-L%` an item in a list. These tunes are built by rule and imposed on the
-# recording. If your TextGrid has ToBI tiers of its own, they are drawn in this chapter's first figure.
+# recording. If your TextGrid has ToBI tiers of its own, they are drawn in this chapter's first figure, with
+# their labels if you set `embed_audio`.
 
 # %%
-tunes = [melodies.with_tune(clip, tune) for tune in melodies.TUNES]
-stage.tunes(tunes, "Six tunes on the same words, as measured after resynthesis.")
+marks = ["H* L-L%", "L* H-H%", "L+H* L-H%", "L*+H L-H%", "H* H-L%", "L+H* L-L%"]
+tunes = {tune: tonebook.impose_tune(clip, tune) for tune in marks}
+
+# %% tags=["remove-input"]
+caption = "Tunes on the same words, as measured after resynthesis."
+report.show_melodies(tunes, caption, name="tunes", embed_audio=embed_audio, apart=True)
 
 # %% [markdown]
 # **Break indices** say how firmly two words are separated. 0 is none at all, as in "didja"; 1 is an ordinary
@@ -202,8 +283,11 @@ stage.tunes(tunes, "Six tunes on the same words, as measured after resynthesis."
 # too. 2 is for when timing and melody disagree.
 
 # %%
-breaks = [melodies.with_break(clip, index) for index in (1, 3, 4)]
-stage.tunes(breaks, "Three strengths of break at the same place.")
+breaks = {f"break {n}": tonebook.impose_break(clip, n) for n in (1, 3, 4)}
+
+# %% tags=["remove-input"]
+caption = "Breaks of different strengths at the same place."
+report.show_melodies(breaks, caption, name="breaks", embed_audio=embed_audio, apart=True)
 
 # %% [markdown]
 # ## From sound to text: CTC
@@ -214,19 +298,26 @@ stage.tunes(breaks, "Three strengths of break at the same place.")
 # equal letters is what lets it spell "too".
 
 # %%
-stage.posteriors(recogniser.posteriors(clip.samples))
+recogniser = tonebook.Recogniser(model)
+posteriors = recogniser.posteriors(clip.samples)
+
+best = posteriors.idxmax(axis=1)
+merged = best[best != best.shift()]
+heard = "".join(merged[merged != "·"]).replace("|", " ")
+
+# %% tags=["remove-input"]
+report.show_recognition(clip, posteriors, heard, embed_audio=embed_audio)
 
 # %% [markdown]
 # The **word error rate** counts the words that must be substituted, deleted or inserted to get from the
 # transcript to the model's text, and divides by the transcript's length.
 
+# %%
+word_errors = recogniser.word_errors(recordings, sample=recognised, seed=seed)
+
 # %% tags=["remove-input"]
-seconds = dict(zip(measures["recording"], measures["duration_s"], strict=True))
-english = scorable(recordings.sources, seconds) if recordings.language in ("eng", None) else []
-drawn = np.sort(np.random.default_rng(seed).permutation(len(english))[:recognised])
-tables["word_errors"] = recogniser.error_counts([english[index] for index in drawn])
-report.show_word_errors(tables)
-run.keep(**tables)
+run.keep(word_errors=word_errors)
+report.show_word_errors(word_errors)
 run.save(data={recordings.name: recordings.digest}, models=[recogniser.origin])
 
 # %% [markdown]
@@ -243,5 +334,5 @@ run.save(data={recordings.name: recordings.digest}, models=[recogniser.origin])
 # | Question | Parameters |
 # |---|---|
 # | What does my own voice look like? | `-p corpus me.wav -p embed_audio true` |
-# | How do my speakers measure? | `-p corpus recordings/` |
+# | How do my speakers measure? | `-p corpus recordings/ -p pattern '{speaker}_*'` |
 # | What does an English model make of Mandarin? | `-p corpus sample-mandarin` |

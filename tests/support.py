@@ -121,6 +121,16 @@ def command_line(*words, cwd=None):
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
 
 
+def run_chapter(chapter, folder, **parameters):
+    """The page, which shows no local path, and the folder of results."""
+    words = [word for name, value in parameters.items() for word in ("-p", name, value)]
+    finished = command_line("run", chapter, *words, "--out", "out", cwd=folder)
+    assert finished.returncode == 0, finished.stderr[-3000:]
+    page = (folder / f"out/{chapter}.html").read_text(encoding="utf-8")
+    assert str(folder) not in page
+    return page, folder / "out/results" / chapter
+
+
 def copy_lists(folder, count=3):
     """The first word lists of both embedded Mandarin voices, as a user's own folder."""
     for file in (ROOT / "book/sample/mandarin").glob(f"*/list0[1-{count}].*"):

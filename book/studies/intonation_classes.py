@@ -9,22 +9,23 @@
 # %% tags=["remove-input"]
 import tonebook
 from tonebook.chapters.intonation_classes import report
-from tonebook.runner import page
 
-record = tonebook.recorded("intonation_classes")
-page.say(record.describe())
-report.show_in_brief(record.tables)
+report.show_record(tonebook.recorded("intonation_classes", "german"))
 
 # %% [markdown]
 # ## An English audiobook
 
 # %% tags=["remove-input"]
-report.show_in_brief(tonebook.recorded("intonation_classes", "english").tables)
+report.show_record(tonebook.recorded("intonation_classes", "english"))
 
 # %% [markdown]
 # ## What it means
 #
-# In German no classifier beats the largest class. In English the networks do, by a few points. Both are far below the
-# paper's figures, and leaking the test phrases into the n-grams lifts both to their level and beyond. That does not
-# show that the paper leaked: its speaker, its phrases and its classes are not ours. It shows that a score like the
-# paper's can come from the leak alone.
+# On these two voices every classifier falls far short of the paper's best, and none clearly beats the largest class.
+# That does not show that intonation cannot be predicted from text. The intervals leave room for a gain of several
+# points, each corpus has fewer phrases than the paper's 708, and we have not checked that these classes and features
+# find an effect that is known to be there.
+#
+# Leaking the test phrases into the n-grams lifts both voices to the paper's level and beyond. That does not show that
+# the paper leaked: its speaker, its phrases and its classes are not ours. It shows that a score like the paper's can
+# come from the leak alone.

@@ -8,12 +8,11 @@
 # %% tags=["remove-input"]
 import tonebook
 from tonebook.chapters.speech_primer import report
-from tonebook.runner import page
 
 record = tonebook.recorded("speech_primer")
-page.say(record.describe())
-report.show_measures(record.tables)
-report.show_word_errors(record.tables)
+tonebook.show(record.describe())
+report.show_measures(record.tables["measures"], record.tables["skip_counts"])
+report.show_word_errors(record.tables["word_errors"])
 
 # %% [markdown]
 # Mean pitch spans about an octave across these readers, far more than most tones move within one voice. That is why

@@ -2,12 +2,11 @@ import numpy as np
 import parselmouth
 import pytest
 from parselmouth.praat import run
+from scipy import signal
 
 from support import RATE, noise, voice, write_audio
-from tonebook import audio, load_corpus
-from tonebook.acoustics import spectra
-from tonebook.acoustics.voice import MEASURES, measure_files
-from tonebook.corpus.recordings import load_recordings
+from tonebook import audio, load_corpus, load_recordings, measure_voices, spectrogram, track_formants
+from tonebook.acoustics.voice import MEASURES
 
 PRAAT_SCRIPT = """
 sound = selected ("Sound")
@@ -36,8 +35,8 @@ shimmer_percent = 100 * shimmer
 
 
 def measured(folder):
-    table, skipped = measure_files(load_recordings(folder).sources)
-    return table.set_index("recording"), skipped
+    table = measure_voices(load_recordings(folder))
+    return table.set_index("recording"), table.attrs["skipped"]
 
 
 def test_measures_equal_a_praat_script_on_real_speech(tmp_path):
@@ -71,13 +70,16 @@ def test_silence_and_noise_give_missing_values(tmp_path):
 
 
 def test_the_speaking_rate_is_near_the_count_of_aligned_syllables():
-    table = measure_files(load_recordings("sample-english").sources[:8])[0].set_index("recording")
-    aligned = load_corpus("sample-english").syllables["recording"].isin(table.index).sum()
+    table = measure_voices(load_recordings("sample-english", pattern="agent-{prompt}"))
+    aligned = len(load_corpus("sample-english", pattern="agent-{prompt}").syllables)
     assert (table["syllables_per_second"] * table["duration_s"]).sum() == pytest.approx(aligned, rel=0.2)
 
 
-def test_a_tone_above_the_limit_folds_down_unless_filtered():
-    tone = np.sin(2 * np.pi * 3300 * np.arange(4000) / RATE).astype(np.float32)
-    frequencies, levels = spectra.spectrum(spectra.sampled_at(tone, 4000, filtered=False))
-    assert frequencies[levels.argmax()] == pytest.approx(700, abs=5)
-    assert spectra.sampled_at(tone, 4000, filtered=True).std() < 0.02
+def test_a_vowels_harmonics_and_formants_are_where_they_were_put():
+    vowel, resonances = (np.arange(RATE) % 128 == 0).astype(float), [700, 1300, 2500, 3500, 4500]
+    for frequency in resonances:
+        vowel = signal.lfilter([1], np.poly(0.98 * np.exp(np.array([2j, -2j]) * np.pi * frequency / RATE)), vowel)
+    vowel = signal.lfilter([1], [1, -0.98], vowel)
+    spectrum = spectrogram(vowel, window=0.04).asof(0.5).loc[60:1000]
+    assert spectrum.index[signal.find_peaks(spectrum, prominence=10)[0]].tolist() == list(range(125, 1000, 125))
+    assert track_formants(vowel, [0.5], ceiling=5000).iloc[0].tolist() == pytest.approx(resonances[:3], rel=0.08)

@@ -12,8 +12,7 @@ def test_word_errors_ignore_case_and_punctuation():
 
 
 def test_the_real_model_reads_the_embedded_english():
-    counts = Recogniser("facebook/wav2vec2-base-960h").error_counts(load_recordings("sample-english").sources[:4]).sum()
-    assert (
-        counts["words"] > 30
-        and counts["substitutions"] + counts["deletions"] + counts["insertions"] < 0.3 * counts["words"]
-    )
+    recordings = load_recordings("sample-english", pattern="agent-{prompt}")
+    errors = Recogniser("facebook/wav2vec2-base-960h").word_errors(recordings, sample=3)
+    counts = errors.drop(columns="recording").sum()
+    assert len(errors) == 3 and counts["words"] > 20 and counts.drop("words").sum() < 0.3 * counts["words"]

@@ -2,27 +2,25 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.signal import savgol_filter
+from sklearn.dummy import DummyRegressor
 from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import GaussianMixture
 
-from tonebook import InputError
+import tonebook
+from tonebook import InputError, find_global_classes, find_local_classes, find_phrases, predict_resets
 from tonebook.corpus.textgrids import read_textgrid
-from tonebook.intonation import superposition
-from tonebook.intonation.clustering import cluster, stability
-from tonebook.intonation.inventory import find_classes
-from tonebook.intonation.local_classes import POINTS, contour_of, local_classes, point_times, stylise
-from tonebook.intonation.melody import RawTrack, melody_of, smooth
-from tonebook.intonation.phrases import find_phrases
-from tonebook.intonation.tiers import write_class_tiers
+from tonebook.intonation.melody import Melody, RawTrack, melody_of, smooth
+from tonebook.intonation.stylisation import POINTS, contour_of, point_times
 
 SLOPES = np.array([-6.0, -2.0, 3.0])
 BUMPS = [np.zeros(20), 1.5 * np.hanning(20), 1.5 * np.r_[np.hanning(10), np.zeros(10)]]
 
 
 def planted_speech(voices=(("an", 90, 1),), phrases=60, pause=0.3):
-    """Phrases of eight 200 ms syllables on planted baselines. A voice is (name, level, range)."""
+    """Phrases of eight 200 ms syllables on planted baselines. A voice is (name, level, range[, phrases])."""
     random, rows, tracks, truth = np.random.default_rng(0), [], [], []
-    for speaker, level, scale in voices:
-        for phrase in range(phrases):
+    for speaker, level, scale, *own in voices:
+        for phrase in range(*own or [phrases]):
             start, kind = phrase * (1.6 + pause), phrase * 7 % 11 % 3
             semitones = SLOPES[kind] * np.linspace(-0.5, 0.5, 160) + np.concatenate(
                 [BUMPS[n] for n in random.integers(3, size=8)]
@@ -36,24 +34,58 @@ def planted_speech(voices=(("an", 90, 1),), phrases=60, pause=0.3):
     return melody_of(syllables.round(6), tracks, pause=0.12), np.array(truth)
 
 
-def test_planted_global_classes_are_recovered_across_speakers():
+def one_phrase(contours):
+    """A melody whose syllables have just these points, over a level baseline."""
+    places = np.arange(len(contours))
+    frames = pd.DataFrame({"time": (np.arange(contours.size) + 0.5) / POINTS, "pitch": contours.ravel()})
+    syllables = pd.DataFrame({"recording": "a", "speaker": "a", "start": places, "end": places + 1})
+    melody = Melody(frames, syllables.assign(first=places * POINTS, stop=(places + 1) * POINTS), None, 0)
+    return melody, pd.DataFrame([{"first": 0, "stop": contours.size, "syllables": len(places), "level": 0, "slope": 0}])
+
+
+@pytest.mark.parametrize("estimator", [None, GaussianMixture()])
+def test_planted_global_classes_are_recovered_across_speakers(estimator):
     melody, truth = planted_speech([("an", 80, 0.7), ("bo", 95, 1.3)])
-    inventory = find_classes(melody)
-    assert inventory.phrases["label"].tolist() == truth.tolist()
-    assert inventory.phrases.groupby("label")["slope"].mean().tolist() == pytest.approx(SLOPES, abs=0.3)
-    assert np.median(melody.hertz(melody.pitch[-160:], "bo")) == pytest.approx(2 ** (95 / 12), rel=0.06)
+    classes = find_global_classes(find_phrases(melody), estimator=estimator)
+    assert classes.members["label"].tolist() == [f"g{kind + 1}" for kind in truth]
+    assert classes.summary["slope"].tolist() == pytest.approx(SLOPES, abs=0.3)
+    assert melody.hertz(melody.frames["pitch"].tail(160))["f0"].median() == pytest.approx(2 ** (95 / 12), rel=0.06)
+
+
+def test_a_speaker_too_thin_to_normalise_is_listed_and_changes_nothing():
+    alone, _ = planted_speech([("an", 80, 1)])
+    joined, _ = planted_speech([("an", 80, 1), ("passer-by", 95, 3, 1)])
+    assert joined.thin_speakers.to_numpy().tolist() == [["passer-by", 8]] and joined.unvoiced == 0
+    assert joined.frames.equals(alone.frames) and joined.syllables.equals(alone.syllables)
+    with pytest.raises(InputError, match="30 voiced syllables.*the most is 16"):
+        planted_speech(phrases=2)
+
+
+@pytest.mark.parametrize(("tagged", "source"), [(1, "HanTa"), (79, "the tier")])
+def test_one_odd_word_does_not_choose_the_tags_of_the_rest(tagged, source):
+    melody, _ = planted_speech(phrases=10)
+    melody.syllables["pos"] = pd.Series(["X"] * tagged)
+    words = tonebook.tag_words(melody, find_phrases(melody), language="eng")
+    assert source in words["source"][0] and words["in_tier"].sum() == tagged
+    assert (words["tag"] == "none").sum() == (source == "the tier")
 
 
 def test_the_classes_rebuild_the_melody_and_open_in_praat(tmp_path):
-    inventory = find_classes(planted_speech()[0], local_count=3)
-    resets = superposition.fit_resets(superposition.boundaries(inventory.phrases))
-    own, true_starts, predicted, monotone = superposition.errors(inventory, superposition.rebuild(inventory, resets))[
-        "rmse"
-    ]
+    melody, _ = planted_speech()
+    phrases = find_global_classes(find_phrases(melody)).members
+    segments = find_local_classes(melody, phrases, classes=3).members
+    curves = tonebook.rebuild_melody(melody, phrases, segments, resets=predict_resets(phrases))
+    own, true_starts, predicted, monotone = melody.errors(curves)["rmse"]
     assert own < true_starts < 0.45 and predicted < 0.5 and monotone > 1.2
-    write_class_tiers(inventory, pd.Series({"an": 120.0}), tmp_path / "grids")
-    phrases, segments, _ = read_textgrid(tmp_path / "grids/an.TextGrid")
-    assert phrases.intervals[0] == (0, 1.6, "g1") and len(segments.intervals) == len(inventory.local.segments)
+
+    corpus = tonebook.Corpus("", None, pd.DataFrame({"duration": {"an": 120.0}}), melody.syllables, pd.DataFrame())
+    tonebook.write_tiers({"global": phrases, "local": segments}, corpus, tmp_path)
+    slow, quick = read_textgrid(grid := tmp_path / "an.TextGrid")
+    assert slow.intervals[0] == (0, 1.6, "g1") and len(quick.intervals) == len(segments)
+    grid.write_text(corrected := grid.read_text().replace("g1", "g2"))
+    with pytest.raises(InputError, match="changed since"):
+        tonebook.write_tiers({"global": phrases}, corpus, tmp_path)
+    assert grid.read_text() == corrected
 
 
 def test_the_spline_never_overshoots_and_the_filter_is_the_papers():
@@ -64,14 +96,14 @@ def test_the_spline_never_overshoots_and_the_filter_is_the_papers():
     assert smooth(times, rough, times)[2:-2] == pytest.approx(savgol_filter(12 * np.log2(rough), 5, 3)[2:-2])
 
 
-@pytest.mark.parametrize(("jump", "openings"), [(3, [0, 4, 8]), (9, [0, 8])])
-def test_pauses_and_steps_between_words_end_phrases(jump, openings):
+@pytest.mark.parametrize(("jump", "lengths"), [(3, [4, 4, 8]), (9, [8, 8])])
+def test_pauses_and_steps_between_words_end_phrases(jump, lengths):
     starts = np.r_[0.2 * np.arange(8), 2 + 0.2 * np.arange(8)].round(6)
     syllables = pd.DataFrame({"recording": "a", "speaker": "a", "start": starts, "end": (starts + 0.2).round(6)})
     syllables["word_start"] = np.r_[starts[:8], [2] * 8]
     f0 = np.r_[[100] * 80, [140] * 80, [np.nan] * 40, [100] * 80, [140] * 80]
-    melody = melody_of(syllables, [RawTrack(np.arange(16), 0.005 + np.arange(360) / 100, f0)], pause=0.12)
-    assert find_phrases(melody, jump=jump)["opening"].tolist() == openings and len(melody.pitch) == 320
+    melody = melody_of(syllables, [RawTrack(np.arange(16), 0.005 + np.arange(360) / 100, f0)], pause=0.12, fewest=1)
+    assert find_phrases(melody, jump=jump)["syllables"].tolist() == lengths and len(melody.frames) == 320
 
 
 def test_time_is_normalised_by_onset_nucleus_and_coda():
@@ -81,7 +113,8 @@ def test_time_is_normalised_by_onset_nucleus_and_coda():
 
 def test_stylisation_is_a_least_squares_polynomial():
     contours, time = np.random.default_rng(0).normal(size=(3, POINTS)), np.arange(2 * POINTS)
-    fitted = contour_of(stylise(contours, np.array([0, 1]), order=3)[1], 2)
+    coefficients = tonebook.stylise(*one_phrase(contours), opening=[0, 1]).filter(regex=r"c\d")
+    fitted = contour_of(coefficients.to_numpy()[1], 2)
     assert fitted == pytest.approx(np.polyval(np.polyfit(time, contours[1:].ravel(), 3), time))
 
 
@@ -91,11 +124,9 @@ def test_dependent_neighbours_merge_and_independent_ones_do_not(with_pairs):
     kinds = [[4 * line], [-4 * line], [8 * line**3 - 6 * line], *([[6 * line**2, 12 - 6 * line**2]] * with_pairs)]
     truth = random.integers(len(kinds), size=900)
     contours = np.array([syllable for kind in truth for syllable in kinds[kind]])
-    found = local_classes(
-        contours + random.normal(0, 0.3, contours.shape), np.zeros(len(contours), int), classes=0, order=3, seed=0
-    )
-    assert found.segments["syllables"].tolist() == [len(kinds[kind]) for kind in truth]
-    assert adjusted_rand_score(truth, found.segments["label"]) == 1 and len(found.rounds) == 1 + with_pairs
+    found = find_local_classes(*one_phrase(contours + random.normal(0, 0.3, contours.shape)))
+    assert found.members["syllables"].tolist() == [len(kinds[kind]) for kind in truth]
+    assert adjusted_rand_score(truth, found.members["label"]) == 1 and len(found.merging) == 1 + with_pairs
 
 
 def test_planted_reset_coefficients_are_recovered():
@@ -105,20 +136,13 @@ def test_planted_reset_coefficients_are_recovered():
         reset = 1 + weights @ [before, slope, pause, level + before] + random.normal(0, 0.5)
         rows.append((end + pause, end := end + pause + 1, level + before + reset, slope))
     phrases = pd.DataFrame(rows, columns=["start", "end", "level", "slope"]).assign(recording="a", speaker="a")
-    resets = superposition.fit_resets(superposition.boundaries(phrases.assign(class_slope=phrases["slope"])))
+    resets = predict_resets(phrases := phrases.assign(class_slope=phrases["slope"]))
     assert resets.coefficients["coefficient"].tolist() == pytest.approx([1, *weights], abs=0.1)
     assert resets.fit["rmse"][0] == pytest.approx(0.5, abs=0.03)
-
-
-def test_real_classes_are_stabler_than_cuts_through_a_cloud():
-    cloud = np.random.default_rng(0).normal(size=(300, 3))
-    agreements = []
-    for shapes in (cloud + 10 * np.eye(4, 3)[np.arange(300) % 4], cloud):
-        labels = cluster(shapes, classes=4, seed=0, items="", setting="")
-        agreements.append(np.median(stability(shapes, labels, np.arange(300), seed=0, resamples=8)))
-    assert agreements[0] == 1 and agreements[1] < 0.8
+    blind = predict_resets(phrases, estimator=DummyRegressor())
+    assert blind.coefficients.empty and blind.fit["rmse"][0] == pytest.approx(blind.fit["rmse"][2], rel=0.01)
 
 
 def test_too_few_phrases_for_a_class_is_explained():
     with pytest.raises(InputError, match="too few phrases for 6 classes: 12 in all.*global_classes"):
-        find_classes(planted_speech(phrases=12)[0], global_count=6)
+        find_global_classes(find_phrases(planted_speech(phrases=12)[0]), classes=6)

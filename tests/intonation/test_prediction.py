@@ -9,11 +9,15 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine, make_classification
+from sklearn.dummy import DummyClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupShuffleSplit, ShuffleSplit, cross_val_score
+from sklearn.pipeline import make_pipeline
 
-from tonebook.intonation.prediction import networks, significance
-from tonebook.intonation.prediction.c45 import C45
-from tonebook.intonation.prediction.experiment import LEAKED, predict_global
-from tonebook.intonation.prediction.ngrams import TagSequences, good_turing, relative_entropies
+from tonebook import C45, NgramBayes, compare_predictions, predict_classes, relative_entropies
+from tonebook.intonation.prediction import networks
+from tonebook.intonation.prediction.ngrams import TagSequences, good_turing
 
 WEKA = Path("/usr/share/java/weka.jar")
 DATA = {
@@ -95,25 +99,48 @@ def test_the_next_tags_probabilities_sum_to_one(history):
     assert probabilities[starts + 2].sum() == pytest.approx(1) and probabilities.min() > 0
 
 
-def test_test_labels_never_reach_the_posteriors():
+def test_the_second_classifier_never_sees_a_phrases_own_label():
     labels = np.arange(200) % 3
-    sequences, training = TagSequences(random_phrases(labels, 5)), np.arange(160)
-    changed = np.r_[labels[:160], labels[160:][::-1]]
-    np.testing.assert_array_equal(*(sequences.unleaked_posteriors(each, training) for each in (labels, changed)))
+    phrases, changed = pd.DataFrame({"tags": random_phrases(labels, 5)}), np.r_[1, labels[1:]]
+    first, second = (NgramBayes().fit_transform(phrases, each) for each in (labels, changed))
+    assert first[0].tolist() == second[0].tolist() and (first != second).any()
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_planted_tags_are_learnt_and_shuffled_classes_are_not(shuffled):
     random = np.random.default_rng(0)
     labels = random.choice(3, 400, p=[0.5, 0.3, 0.2])
-    phrases = random_phrases(labels, 20)
-    labels, sequences = random.permutation(labels) if shuffled else labels, TagSequences(phrases)
-    scores = predict_global(sequences, np.array(list(map(len, phrases))), labels, splits=8)
-    tests = significance.pairwise_tests(scores).query("rival == 'majority' and feature_pool.str.startswith('POS')")
-    is_leaked, beats = tests["feature_pool"] == LEAKED, tests["p_corrected"] < 0.05
-    assert (beats[~is_leaked] != shuffled).all() and beats[is_leaked].all()
-    bits = relative_entropies(sequences, labels).query("sequences != model").groupby("estimate")["bits"].mean()
+    phrases = pd.DataFrame({"tags": random_phrases(labels, 20)})
+    labels = random.permutation(labels) if shuffled else labels
+    classifiers = {"Bayes": NgramBayes(), "leaked": FrozenEstimator(NgramBayes().fit(phrases, labels))}
+    classifiers |= {
+        name: make_pipeline(NgramBayes(), each)
+        for name, each in [("tree", C45()), ("net", networks.SaturatingNetwork())]
+    }
+    scores = predict_classes({"POS": phrases}, labels, classifiers, cv=ShuffleSplit(8, test_size=0.2, random_state=0))
+    gains = compare_predictions(scores)[1].query("rival == 'majority'").set_index("classifier")["ci_low"]
+    assert ((gains[["Bayes", "tree", "net"]] > 0) != shuffled).all() and gains["leaked"] > 0
+    bits = relative_entropies(phrases["tags"], labels).query("sequences != model").groupby("estimate")["bits"].mean()
     assert bits["in sample"] > 2 and (bits["held out"] < 0.5) == shuffled
+
+
+@pytest.mark.parametrize("splitter", [ShuffleSplit, GroupShuffleSplit])
+@pytest.mark.filterwarnings("ignore:The groups parameter")
+def test_no_constant_answer_beats_the_majority_among_classes_of_like_size(splitter):
+    labels = np.random.default_rng(0).permutation(np.repeat(np.arange(6), [27, 97, 99, 95, 59, 22]))
+    constant = {f"always {label}": DummyClassifier(strategy="constant", constant=label) for label in (1, 2, 3)}
+    classifiers, cv = constant | {"largest in training": DummyClassifier()}, splitter(30, test_size=0.2, random_state=0)
+    scores = predict_classes({"nothing": np.zeros((399, 1))}, labels, classifiers, cv=cv, groups=np.arange(399) // 3)
+    accuracy = scores.groupby("classifier")["accuracy"].mean()
+    assert accuracy["majority"] == accuracy[list(constant)].max() == pytest.approx(99 / 399, abs=0.01)
+    assert accuracy["largest in training"] < 0.225
+
+
+def test_any_classifier_scores_as_in_scikit_learn():
+    (X, y), model = DATA["noisy0"], LogisticRegression()
+    scores = predict_classes({"all": X}, y, {"mine": model}, cv=4).query("classifier == 'mine'")
+    assert scores["accuracy"].tolist() == cross_val_score(model, X, y, cv=4).tolist()
+    assert scores["test_share"].unique().tolist() == [0.25]
 
 
 def test_the_papers_test_is_scipys_and_the_corrected_one_is_stricter():
@@ -123,9 +150,10 @@ def test_the_papers_test_is_scipys_and_the_corrected_one_is_stricter():
         for name, values in {"a": first, "b": second}.items()
         for split, value in enumerate(values)
     ]
-    test = significance.pairwise_tests(
-        pd.DataFrame(rows, columns=["split", "classifier", "feature_pool", "accuracy"])
-    ).iloc[0]
+    scores = pd.DataFrame(rows, columns=["split", "classifier", "feature_pool", "accuracy"]).assign(test_share=0.2)
+    test = compare_predictions(scores)[1].iloc[0]
     expected = stats.ttest_rel(first, second, alternative="greater")
     assert test["p"] == pytest.approx(expected.pvalue)
     assert test["p_corrected"] == pytest.approx(stats.t.sf(expected.statistic / np.sqrt(1 + 30 / 4), 29))
+    usual = stats.ttest_rel(first, second).confidence_interval()
+    assert test["ci_high"] - test["ci_low"] == pytest.approx((usual.high - usual.low) * np.sqrt(1 + 30 / 4))

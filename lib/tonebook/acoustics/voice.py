@@ -1,24 +1,22 @@
-"""Whole-file voice measures, by Praat's own commands with its standard settings, at the file's own rate."""
+"""Measures of a voice, by Praat's own commands. Whole files get its standard settings, at their own rate."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import parselmouth
-import soundfile
 from joblib import Parallel, delayed
 from parselmouth.praat import call
 from scipy.signal import find_peaks
 
-from tonebook.acoustics.pitch import PitchRange
+from tonebook import audio
+from tonebook.acoustics.pitch import PitchRange, track, without_rumble
 from tonebook.annotations import Skip
-from tonebook.audio import SHORTEST
-from tonebook.corpus.records import Source
+from tonebook.corpus.overview import report_skipped
+from tonebook.corpus.recordings import Recordings
 from tonebook.errors import InputError
 from tonebook.progress import progress
 
-PRAAT_RANGE = PitchRange(75.0, 600.0)
 LONGEST_HOURS = 2
 _STATISTICS = {
     "min": ("Get minimum", "Parabolic"),
@@ -36,6 +34,29 @@ _INTENSITY_FLOOR = 100.0
 _DIP, _QUIETEST = 2.0, 25.0  # Decibels between syllables, and below the loudest (de Jong and Wempe's method).
 
 
+def _checked_range(floor: float, ceiling: float) -> PitchRange:
+    if not 0 < floor < ceiling:
+        raise InputError(
+            f"The pitch ceiling, {ceiling:g} Hz, must lie above the floor, {floor:g} Hz, and that above 0."
+        )
+    return PitchRange(floor, ceiling)
+
+
+def track_pitch(samples: np.ndarray, *, floor: float = 60, ceiling: float = 650) -> pd.DataFrame:
+    """F0 every 10 ms, by Praat's autocorrelation method, once the rumble near the floor is filtered out.
+
+    :param samples: at 16 kHz.
+    :param floor, ceiling: the lowest and highest F0 to look for, in hertz.
+    :returns: `time` in seconds and `f0` in hertz, which is NaN where there is no voicing.
+
+    >>> round(tonebook.track_pitch(np.sin(2 * np.pi * 200 * np.arange(8000) / 16000))["f0"].median())
+    200
+    """
+    limits = _checked_range(floor, ceiling)
+    times, f0 = track(without_rumble(samples, limits), limits)
+    return pd.DataFrame({"time": times, "f0": f0})
+
+
 def _syllable_nuclei(sound: parselmouth.Sound, pitch: parselmouth.Pitch) -> int:
     """Voiced peaks of intensity."""
     intensity = sound.to_intensity(60.0, 0.01)
@@ -44,10 +65,10 @@ def _syllable_nuclei(sound: parselmouth.Sound, pitch: parselmouth.Pitch) -> int:
     return sum(pitch.get_value_at_time(time) > 0 for time in intensity.xs()[peaks])
 
 
-def measure_sound(sound: parselmouth.Sound, pitch_range: PitchRange = PRAAT_RANGE) -> dict[str, float]:
+def _measure_sound(sound: parselmouth.Sound, pitch_range: PitchRange) -> dict[str, float]:
     """Every one of `MEASURES`. What cannot be measured, for want of sound or of voicing, is NaN."""
     found = dict.fromkeys(MEASURES, np.nan)
-    if not sound.values.any() or sound.duration < max(SHORTEST, 6.5 / min(pitch_range.floor, 60)):
+    if not sound.values.any() or sound.duration < max(audio.SHORTEST, 6.5 / min(pitch_range.floor, 60)):
         return found
     pitch, intensity = call(sound, "To Pitch", 0, *pitch_range), call(sound, "To Intensity", _INTENSITY_FLOOR, 0, "yes")
     for name, (command, interpolation) in _STATISTICS.items():
@@ -63,36 +84,45 @@ def measure_sound(sound: parselmouth.Sound, pitch_range: PitchRange = PRAAT_RANG
     return found
 
 
-def _measure_file(path: Path, pitch_range: PitchRange) -> dict[str, float] | str:
+def _measure_file(path: Path, seconds: float, pitch_range: PitchRange) -> dict[str, float] | str:
+    if seconds > LONGEST_HOURS * 3600:
+        return f"{path} is damaged or longer than {LONGEST_HOURS} hours. Export it again, in shorter parts."
     try:
-        if soundfile.info(path).duration > LONGEST_HOURS * 3600:
-            return f"{path} is damaged or longer than {LONGEST_HOURS} hours. Export it again, in shorter parts."
-        samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
-    except soundfile.LibsndfileError:
-        return f"{path} cannot be read as audio. Export it again as WAV or FLAC, or remove it."
-    if not len(samples) or not np.isfinite(samples).all():
-        return f"{path} holds no samples, or some that are not numbers. Export it again, or remove it."
-    sound = parselmouth.Sound(samples.mean(axis=1, dtype=float), sampling_frequency=rate)
-    return {"duration_s": sound.duration} | measure_sound(sound, pitch_range)
+        samples = audio.read(path, rate := audio.rate_of(path))
+    except InputError as error:
+        return str(error)
+    if not len(samples):
+        return f"{path} holds no samples. Export it again, or remove it."
+    sound = parselmouth.Sound(samples.astype(float), sampling_frequency=rate)
+    return {"duration_s": sound.duration} | _measure_sound(sound, pitch_range)
 
 
-def measure_files(sources: Sequence[Source], pitch_range: PitchRange = PRAAT_RANGE) -> tuple[pd.DataFrame, list[Skip]]:
-    """One row for each readable file, and the files that are not."""
-    if pitch_range.ceiling <= pitch_range.floor:
-        raise InputError(
-            f"The pitch ceiling, {pitch_range.ceiling:g} Hz, must lie above the floor, {pitch_range.floor:g} Hz."
-        )
-    jobs = (delayed(_measure_file)(source.path, pitch_range) for source in sources)
+def measure_voices(recordings: Recordings, *, floor: float = 75, ceiling: float = 600) -> pd.DataFrame:
+    """Pitch, intensity, jitter, shimmer, harmonics-to-noise ratio and speaking rate of each file, by Praat.
+
+    :param recordings: from `load_recordings`.
+    :param floor, ceiling: the lowest and highest F0 to look for, in hertz. The defaults are Praat's.
+    :returns: a row for each readable file, with the unit in each column's name. What silence or a lack of voicing
+        leaves undefined is NaN. `attrs["skipped"]` lists the other files, and all that was reported on loading.
+
+    >>> import soundfile
+    >>> soundfile.write("hum.wav", 0.5 * np.sin(2 * np.pi * 200 * np.arange(8000) / 16000), 16000)
+    >>> tonebook.measure_voices(tonebook.load_recordings("hum.wav"))[["recording", "pitch_mean_hz"]].round()
+      recording  pitch_mean_hz
+    0       hum          200.0
+    """
+    sources, limits, rows, skipped = recordings.sources, _checked_range(floor, ceiling), [], []
+    jobs = (delayed(_measure_file)(each.path, recordings.seconds[each.recording], limits) for each in sources)
     results = Parallel(-1 if len(sources) > 8 else 1, return_as="generator")(jobs)
-    rows, skipped = [], []
     for source, result in zip(sources, progress(results, "Measuring", total=len(sources)), strict=True):
         if isinstance(result, str):
             skipped.append(Skip(source.recording, "unusable audio", result))
         else:
             words = len(source.text.split()) / result["duration_s"] if source.text else np.nan
-            rows.append(
-                {"recording": source.recording, "speaker": source.speaker} | result | {"words_per_second": words}
-            )
+            rows.append({"recording": source.recording} | result | {"words_per_second": words})
     if not rows:
         raise InputError(f"No recording can be read. {' '.join(skip.detail for skip in skipped[:3])}")
-    return pd.DataFrame(rows), skipped
+    report_skipped(recordings.name, skipped)
+    measures = recordings.facts.merge(pd.DataFrame(rows), on="recording", suffixes=("_given", ""))
+    measures.attrs["skipped"] = recordings.skipped + skipped
+    return measures

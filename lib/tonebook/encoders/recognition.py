@@ -1,7 +1,7 @@
 """Speech to text with a CTC model, frame by frame."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -11,6 +11,9 @@ import pandas as pd
 from transformers import Wav2Vec2CTCTokenizer
 
 from tonebook import audio
+from tonebook.annotations import Skip
+from tonebook.corpus.overview import report_skipped
+from tonebook.corpus.recordings import Recordings
 from tonebook.corpus.records import Source
 from tonebook.errors import InputError
 from tonebook.networks.architectures import speech_checkpoint
@@ -34,13 +37,23 @@ def word_errors(reference: str, heard: str) -> jiwer.WordOutput:
     return jiwer.process_words(reference, heard)
 
 
-def scorable(sources: Sequence[Source], seconds: Mapping[str, float]) -> list[Source]:
-    """Those short enough for one pass, whose transcripts spell out every word."""
-    fitting = [source for source in sources if audio.SHORTEST < seconds.get(source.recording, 0) <= LONGEST]
+def scorable(recordings: Recordings) -> list[Source]:
+    """The English ones short enough for one pass, whose transcripts spell out every word."""
+    sources = recordings.sources if recordings.language in ("eng", None) else []
+    fitting = [source for source in sources if audio.SHORTEST < recordings.seconds[source.recording] <= LONGEST]
     return [source for source in fitting if re.fullmatch(r"[^\d<]*[a-z][^\d<]*", (source.text or "").lower())]
 
 
 class Recogniser:
+    """A speech recogniser trained by connectionist temporal classification (CTC).
+
+    :param model: a name on the hub, or a folder.
+
+    >>> posteriors = tonebook.Recogniser("facebook/wav2vec2-base-960h").posteriors(np.zeros(4000, "float32"))
+    >>> posteriors.shape
+    (12, 32)
+    """
+
     def __init__(self, model: str | Path) -> None:
         checkpoint = speech_checkpoint(model)
         if checkpoint.config["model_type"] == "whisper" or not (checkpoint.folder / "vocab.json").is_file():
@@ -52,17 +65,27 @@ class Recogniser:
         }
 
     def posteriors(self, samples: np.ndarray) -> pd.DataFrame:
-        """Each symbol's probability, indexed by the frames' times."""
+        """Each symbol's probability for samples at 16 kHz, indexed by the frames' times. The blank is `·`."""
         probabilities = self._network.outputs(samples, hidden_states=False).logits[0].softmax(dim=1).cpu().numpy()
         symbols = [self.symbols.get(index, "?") for index in range(probabilities.shape[1])]
         return pd.DataFrame(probabilities, self._network.frame_times(len(probabilities)), symbols)
 
-    def error_counts(self, sources: Sequence[Source]) -> pd.DataFrame:
-        """`recording, words, substitutions, deletions, insertions` against each source's text."""
-        rows = []
-        for source in progress(sources, "Recognising"):
-            heard = collapse(self.posteriors(audio.read(source.path)).idxmax(axis=1))
-            errors = word_errors(source.text or "", heard)
+    def word_errors(self, recordings: Recordings, *, sample: int | None = None, seed: int = 0) -> pd.DataFrame:
+        """Count the errors against each transcript, ignoring case and punctuation.
+
+        :param recordings: from `load_recordings`. Those count that last up to 30 s and spell out every word in English.
+        :param sample: how many of those to draw at random. By default, all.
+        :param seed: for that draw.
+        :returns: `recording`, `words`, `substitutions`, `deletions` and `insertions`.
+        """
+        sources, rows = scorable(recordings), []
+        for index in progress(np.sort(np.random.default_rng(seed).permutation(len(sources))[:sample]), "Recognising"):
+            try:
+                samples = audio.read(sources[index].path)
+            except InputError as error:
+                report_skipped(recordings.name, [Skip(sources[index].recording, "unusable audio", str(error))])
+                continue
+            errors = word_errors(sources[index].text or "", collapse(self.posteriors(samples).idxmax(axis=1)))
             words = errors.hits + errors.substitutions + errors.deletions
-            rows.append((source.recording, words, errors.substitutions, errors.deletions, errors.insertions))
+            rows.append((sources[index].recording, words, errors.substitutions, errors.deletions, errors.insertions))
         return pd.DataFrame(rows, columns=_ERROR_COLUMNS)

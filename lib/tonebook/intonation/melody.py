@@ -1,6 +1,7 @@
 """A corpus's F0 as one smooth curve in semitones, with each syllable's place on it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from tonebook.corpus.utterances import utterances
 from tonebook.errors import InputError
 from tonebook.progress import progress
 
+FEWEST_SYLLABLES = 30  # With a sentence or two, a speaker's range would be no more than those sentences' slope.
+
 
 class RawTrack(NamedTuple):
     rows: np.ndarray  # One speaker's syllables in one utterance.
@@ -24,19 +27,29 @@ class RawTrack(NamedTuple):
     f0: np.ndarray  # Hertz; NaN where unvoiced.
 
 
-class Melody(NamedTuple):
-    """Frames every 10 ms through the speech, without its pauses."""
+@dataclass(frozen=True)
+class Melody:
+    """A corpus's F0, as `tonebook.measure_melody` gives it."""
 
-    times: np.ndarray  # Seconds into the frame's recording.
-    pitch: np.ndarray  # Semitones from the speaker's median, at the corpus's common range.
-    voiced: np.ndarray
-    syllables: pd.DataFrame  # With `first` and `stop` frames, and the `stretch` between two pauses.
-    speakers: pd.DataFrame  # `median` in semitones above 1 Hz, and the `scale` that the range was divided by.
-    unvoiced_syllables: int  # Left out, since their whole stretch had no F0.
+    frames: pd.DataFrame = field(repr=False)
+    """Every 10 ms of speech: `time`, normalised `pitch`, `voiced`, and the speaker's `median` and `scale`."""
+    syllables: pd.DataFrame = field(repr=False)
+    """The corpus's, each with its `first` and `stop` frame, its `stretch` between two pauses, and its `word_number`."""
+    thin_speakers: pd.DataFrame = field(repr=False)
+    """Left out, as too thin to normalise: each `speaker`, and the number of `syllables`."""
+    unvoiced: int
+    """The syllables left out because their whole stretch had no F0."""
 
-    def hertz(self, values: np.ndarray, speaker: str) -> np.ndarray:
-        median, scale = self.speakers.loc[speaker, ["median", "scale"]]
-        return 2 ** ((values * scale + median) / 12)
+    def errors(self, curves: pd.DataFrame) -> pd.DataFrame:
+        """`model, rmse`: how far each column lies from the voiced frames, in the speakers' own semitones."""
+        frames = self.frames.loc[curves.index].query("voiced")
+        gaps = curves.loc[frames.index].sub(frames["pitch"], axis=0).mul(frames["scale"], axis=0)
+        return np.sqrt((gaps**2).mean()).rename_axis("model").reset_index(name="rmse")
+
+    def hertz(self, curve: pd.Series) -> pd.DataFrame:
+        """`time, f0`: normalised pitch, turned back into each frame's speaker's hertz."""
+        frames = self.frames.loc[curve.index]
+        return frames[["time"]].assign(f0=2 ** ((curve * frames["scale"] + frames["median"]) / 12))
 
 
 def track_corpus(corpus: Corpus) -> list[RawTrack]:
@@ -58,43 +71,73 @@ def smooth(times: np.ndarray, f0: np.ndarray, grid: np.ndarray) -> np.ndarray:
     return savgol_filter(bridged, 5, 3, mode="nearest")
 
 
-def _speaker_facts(level: np.ndarray, speakers: np.ndarray) -> pd.DataFrame:
-    quartiles = pd.Series(level).groupby(speakers).quantile([0.25, 0.5, 0.75]).unstack()
-    spread = (quartiles[0.75] - quartiles[0.25]).clip(lower=0.1)
-    return pd.DataFrame({"median": quartiles[0.5], "scale": spread / spread.median()})
-
-
-def melody_of(syllables: pd.DataFrame, tracks: Iterable[RawTrack], *, pause: float) -> Melody:
-    """Nothing is bridged across a silence of `pause` seconds or more. Each speaker is normalised apart."""
-    spans, frames, unvoiced = syllables[["start", "end"]].to_numpy(), 0, 0
-    parts: list[tuple[np.ndarray, ...]] = []  # For each stretch: times, semitones, voicing, and its first syllable.
-    places: list[tuple[int, ...]] = []  # For each syllable: its row, first and stop frames, and stretch.
-    for rows, times, f0 in tracks:
-        f0 = without_strays(f0)
-        for its_rows in np.split(rows, 1 + np.flatnonzero(spans[rows[1:], 0] - spans[rows[:-1], 1] >= pause - 1e-9)):
-            start, end = spans[its_rows[0], 0], spans[its_rows, 1].max()
+def _voiced_stretches(spans: np.ndarray, tracks: Iterable[RawTrack], pause: float) -> Iterator[tuple[np.ndarray, ...]]:
+    """For each stretch between pauses: its syllables' rows, and its frames' times, semitones and voicing."""
+    for track_rows, times, f0 in tracks:
+        f0, silences = without_strays(f0), spans[track_rows[1:], 0] - spans[track_rows[:-1], 1]
+        for rows in np.split(track_rows, 1 + np.flatnonzero(silences >= pause - 1e-9)):
+            start, end = spans[rows[0], 0], spans[rows, 1].max()
             inside = slice(*np.searchsorted(times, [start, end]))
-            if np.count_nonzero(f0[inside] > 0) < FEWEST_VOICED:
-                unvoiced += len(its_rows)
-                continue
-            grid = start + pitch.STEP * (0.5 + np.arange(max(round((end - start) / pitch.STEP), 1)))
-            first = np.searchsorted(grid, spans[its_rows, 0]).clip(max=len(grid) - 1)
-            places += zip(
-                its_rows,
-                frames + first,
-                frames + np.append(first[1:], len(grid)).clip(first + 1),
-                [len(parts)] * len(first),
-                strict=True,
-            )
-            is_voiced = np.interp(grid, times, f0 > 0) >= 0.5
-            parts.append((grid, smooth(times[inside], f0[inside], grid), is_voiced, np.full(len(grid), its_rows[0])))
-            frames += len(grid)
-    if not parts:
+            if np.count_nonzero(f0[inside] > 0) >= FEWEST_VOICED:
+                grid = start + pitch.STEP * (0.5 + np.arange(max(round((end - start) / pitch.STEP), 1)))
+                yield rows, grid, smooth(times[inside], f0[inside], grid), np.interp(grid, times, f0 > 0) >= 0.5
+
+
+def _placed(syllables: pd.DataFrame, rows: Iterable[np.ndarray], grids: Iterable[np.ndarray]) -> pd.DataFrame:
+    starts, places, reached = syllables["start"].to_numpy(), [], 0
+    for stretch, (its_rows, grid) in enumerate(zip(rows, grids, strict=True)):
+        first = np.searchsorted(grid, starts[its_rows]).clip(max=len(grid) - 1)
+        stop = np.append(first[1:], len(grid)).clip(first + 1)
+        places.append([its_rows, reached + first, reached + stop, np.full(len(first), stretch)])
+        reached += len(grid)
+    row, first, stop, stretches = np.hstack(places)
+    placed = syllables.iloc[row].assign(first=first, stop=stop, stretch=stretches).reset_index(drop=True)
+    # A syllable whose word is not known is a word of its own.
+    words = placed[["stretch"]].assign(start=placed.get("word_start", placed["start"]).fillna(placed["start"]))
+    return placed.assign(word_number=(words != words.shift()).any(axis=1).cumsum() - 1)
+
+
+def melody_of(
+    syllables: pd.DataFrame, tracks: Iterable[RawTrack], *, pause: float, fewest: int = FEWEST_SYLLABLES
+) -> Melody:
+    stretches = list(_voiced_stretches(syllables[["start", "end"]].to_numpy(), tracks, pause))
+    if not stretches:
         raise InputError("No labelled stretch of speech is voiced. Check that the labels belong to these recordings.")
-    times, level, voiced, owners = map(np.concatenate, zip(*parts, strict=True))
-    rows, first, stop, stretch = np.array(places).T
-    speakers = syllables["speaker"].to_numpy()[owners]
-    facts = _speaker_facts(level[voiced], speakers[voiced])
-    by_frame = facts.loc[speakers].to_numpy()
-    placed = syllables.iloc[rows].assign(first=first, stop=stop, stretch=stretch).reset_index(drop=True)
-    return Melody(times, (level - by_frame[:, 0]) / by_frame[:, 1], voiced, placed, facts, unvoiced)
+    speakers = syllables["speaker"].to_numpy()
+    counts = pd.Series(speakers[np.concatenate([each[0] for each in stretches])], name="speaker").value_counts()
+    if counts.max() < fewest:
+        raise InputError(
+            f"No speaker has the {fewest} voiced syllables that normalising needs: the most is {counts.max()}. "
+            "Add speech, or check who speaks with `tonebook data check`."
+        )
+    thin = counts[counts < fewest].sort_index()
+    rows, grids, levels, voicing = zip(*(each for each in stretches if speakers[each[0][0]] not in thin), strict=True)
+    level, voiced = pd.Series(np.concatenate(levels)), np.concatenate(voicing)
+    owners = np.repeat(speakers[[each[0] for each in rows]], list(map(len, grids)))
+    quartiles = level[voiced].groupby(owners[voiced]).quantile([0.25, 0.5, 0.75]).unstack()
+    spread = (quartiles[0.75] - quartiles[0.25]).clip(lower=0.1)
+    median, scale = quartiles[0.5][owners].to_numpy(), (spread / spread.median())[owners].to_numpy()
+    frames = pd.DataFrame({"time": np.concatenate(grids), "pitch": (level - median) / scale, "voiced": voiced})
+    return Melody(
+        frames.assign(median=median, scale=scale),
+        _placed(syllables, rows, grids),
+        thin_speakers=thin.reset_index(name="syllables"),
+        unvoiced=len(syllables) - int(counts.sum()),
+    )
+
+
+def measure_melody(corpus: Corpus, *, pause: float = 0.12, fewest: int = FEWEST_SYLLABLES) -> Melody:
+    """Track F0 through running speech, bridge the voiceless sounds, smooth it, and normalise each speaker.
+
+    Pitch is in semitones from the speaker's median, scaled to the median range of all speakers.
+
+    :param corpus: from `load_corpus`.
+    :param pause: seconds of silence that are never bridged, and so end a phrase.
+    :param fewest: syllables that a speaker needs. Those with fewer are left out, and listed.
+    :returns: the `Melody`.
+
+    >>> melody = tonebook.measure_melody(tonebook.load_corpus("sample-english", pattern="demo-{prompt}"))
+    >>> list(melody.frames)
+    ['time', 'pitch', 'voiced', 'median', 'scale']
+    """
+    return melody_of(corpus.syllables, track_corpus(corpus), pause=pause, fewest=fewest)

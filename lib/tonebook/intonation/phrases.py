@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import minimum_filter1d
 
+from tonebook.errors import InputError
 from tonebook.intonation.melody import Melody
 
 _EDGE_FRAMES = 5  # Voiced frames compared on each side of a word boundary.
@@ -11,37 +12,26 @@ _FEWEST_SYLLABLES = 3  # On each side of a discontinuity.
 _WINDOW_FRAMES = 11
 
 
-def word_numbers(syllables: pd.DataFrame) -> np.ndarray:
-    """Each syllable's word, counted through the corpus. Without a word tier, every syllable is a word."""
-    starts = syllables.get("word_start", syllables["start"]).fillna(syllables["start"])
-    is_new = (starts != starts.shift()) | (syllables["stretch"] != syllables["stretch"].shift())
-    return is_new.cumsum().to_numpy() - 1
-
-
 def _discontinuities(melody: Melody) -> np.ndarray:
     """The size of the pitch step before each syllable."""
-    voiced = np.flatnonzero(melody.voiced)
+    voiced, pitch = np.flatnonzero(melody.frames["voiced"]), melody.frames["pitch"].to_numpy()
     after = np.searchsorted(voiced, melody.syllables["first"].to_numpy())[:, None]
     sides = [after + np.arange(_EDGE_FRAMES) - shift for shift in (_EDGE_FRAMES, 0)]
-    before, following = (np.median(melody.pitch[voiced[side.clip(0, len(voiced) - 1)]], axis=1) for side in sides)
+    before, following = (np.median(pitch[voiced[side.clip(0, len(voiced) - 1)]], axis=1) for side in sides)
     return np.abs(following - before)
 
 
-def phrase_starts(melody: Melody, *, jump: float) -> np.ndarray:
-    """The syllables that begin a phrase: after each pause, and between words where F0 steps by `jump` semitones.
-
-    Larger steps come first, and none may cut off fewer than three syllables.
-    """
+def _phrase_starts(melody: Melody, *, jump: float) -> np.ndarray:
     stretches, steps = melody.syllables["stretch"].to_numpy(), _discontinuities(melody)
     begins = np.append(np.diff(stretches, prepend=-1) != 0, True)
-    candidates = np.flatnonzero((np.diff(word_numbers(melody.syllables), prepend=-1) != 0) & (steps >= jump))
+    candidates = np.flatnonzero((np.diff(melody.syllables["word_number"], prepend=-1) != 0) & (steps >= jump))
     for syllable in candidates[np.argsort(-steps[candidates], kind="stable")]:
         if not begins[max(syllable - _FEWEST_SYLLABLES + 1, 0) : syllable + _FEWEST_SYLLABLES].any():
             begins[syllable] = True
     return np.flatnonzero(begins[:-1])
 
 
-def baseline(level: np.ndarray) -> tuple[float, float]:
+def _baseline(level: np.ndarray) -> tuple[float, float]:
     """(start, slope) of a line through the lowest tenth of each 100 ms window, over time from 0 to 1."""
     if len(level) < 2:
         return float(level[0]), 0.0
@@ -50,21 +40,38 @@ def baseline(level: np.ndarray) -> tuple[float, float]:
     return float(floor.mean() - slope / 2), float(slope)
 
 
-def find_phrases(melody: Melody, *, jump: float) -> pd.DataFrame:
-    """One row for each phrase: its syllables (`opening` to `closing`), frames, times, `level` and `slope`."""
-    opening, words = phrase_starts(melody, jump=jump), word_numbers(melody.syllables)
-    closing = np.append(opening[1:], len(words)) - 1
+def find_phrases(melody: Melody, *, jump: float = 3.0) -> pd.DataFrame:
+    """Cut speech into phrases at pauses and at steps in pitch, and fit a straight baseline under each.
+
+    :param melody: from `measure_melody`.
+    :param jump: semitones between two words that end a phrase. Larger steps come first, and none may cut off fewer
+        than three syllables.
+    :returns: a row for each phrase: `recording`, `speaker`, `start`, `end`, its numbers of `syllables` and `words`,
+        its `first` and `stop` frame, and the baseline's starting `level` and `slope`, in semitones over the phrase.
+
+    >>> melody = tonebook.measure_melody(tonebook.load_corpus("sample-english", pattern="demo-{prompt}"))
+    >>> print(tonebook.find_phrases(melody)["slope"].median() < 0)
+    True
+    """
+    opening, pitch = _phrase_starts(melody, jump=jump), melody.frames["pitch"].to_numpy()
+    closing = np.append(opening[1:], len(melody.syllables)) - 1
     first, last = (melody.syllables.iloc[rows].reset_index(drop=True) for rows in (opening, closing))
-    phrases = first[["recording", "speaker", "start", "first"]].assign(end=last["end"], stop=last["stop"])
-    phrases = phrases.assign(opening=opening, closing=closing, syllables=closing - opening + 1)
-    phrases["words"] = words[closing] - words[opening] + 1
-    phrases[["level", "slope"]] = [baseline(melody.pitch[a:b]) for a, b in phrases[["first", "stop"]].to_numpy()]
+    phrases = first[["recording", "speaker", "start"]].assign(end=last["end"], first=first["first"], stop=last["stop"])
+    phrases = phrases.assign(syllables=closing - opening + 1, words=last["word_number"] - first["word_number"] + 1)
+    phrases[["level", "slope"]] = [_baseline(pitch[a:b]) for a, b in phrases[["first", "stop"]].to_numpy()]
     return phrases
 
 
-def baselines(melody: Melody, phrases: pd.DataFrame, levels: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+def phrase_numbers(melody: Melody, phrases: pd.DataFrame) -> np.ndarray:
+    """Each syllable's phrase."""
+    if phrases["syllables"].sum() != len(melody.syllables) or not phrases["first"].is_monotonic_increasing:
+        raise InputError("These are not all of the melody's phrases, in order. Give the whole table of `find_phrases`.")
+    return np.repeat(np.arange(len(phrases)), phrases["syllables"])
+
+
+def baselines(melody: Melody, phrases: pd.DataFrame) -> np.ndarray:
     """Every frame's value on its phrase's line."""
-    lines = np.zeros(len(melody.pitch))
-    for first, stop, level, slope in zip(phrases["first"], phrases["stop"], levels, slopes, strict=True):
+    lines = np.zeros(len(melody.frames))
+    for first, stop, level, slope in phrases[["first", "stop", "level", "slope"]].itertuples(index=False):
         lines[first:stop] = np.linspace(level, level + slope, stop - first)
     return lines

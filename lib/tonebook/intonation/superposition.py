@@ -1,118 +1,114 @@
 """Rebuild F0 from classes alone: predicted pitch resets, global baselines, and local shapes on top."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
-from tonebook.intonation.inventory import Inventory
-from tonebook.intonation.local_classes import contour_of, point_times
+from tonebook.intonation.melody import Melody
 from tonebook.intonation.phrases import baselines
+from tonebook.intonation.stylisation import COEFFICIENTS, contour_of, point_times
 
-PREDICTORS = ("preceding_slope", "following_slope", "pause", "register")
+PREDICTORS = ["preceding_slope", "following_slope", "pause", "register"]
 _FEWEST_RESETS, _FOLDS = 20, 5
 _LONGEST_PAUSE = 2.0  # Seconds. Past this a longer silence says nothing more.
-FROM_CLASSES = "classes, predicted resets"
 
 
-class Resets(NamedTuple):
-    fit: pd.DataFrame  # `model, resets, rmse, r`, held out; empty if there are too few.
-    coefficients: pd.DataFrame  # `predictor, coefficient`, from all resets.
-    held_out: pd.DataFrame  # For each phrase that follows another: the intercept and weights that never saw it.
+@dataclass(frozen=True, repr=False)
+class Resets:
+    """What `tonebook.predict_resets` found. With fewer than 20 resets, nothing is fitted."""
+
+    boundaries: pd.DataFrame
+    """For each phrase that follows another: the four predictors, the `reset`, and each model's held-out prediction."""
+    fit: pd.DataFrame
+    """`model`, `resets`, `rmse` in semitones, and Pearson's `r`."""
+    coefficients: pd.DataFrame
+    """`predictor` and `coefficient`, from all resets, if the estimator is linear."""
+    held_out: dict[int, Any]  # For each phrase, the estimator that never saw it.
 
 
-def boundaries(phrases: pd.DataFrame) -> pd.DataFrame:
-    """For each phrase that follows one of the same speaker and recording: the predictors, and the `reset`."""
-    before = phrases.shift()
-    register = before["level"] + before["slope"]
-    pause = (phrases["start"] - before["end"]).clip(0, _LONGEST_PAUSE)
-    table = pd.DataFrame(
-        dict(zip(PREDICTORS, (before["class_slope"], phrases["class_slope"], pause, register), strict=True))
-    )
+def predict_resets(phrases: pd.DataFrame, *, estimator: Any = None) -> Resets:
+    """Predict how far each phrase starts above the end of the one before, in the same recording and voice.
+
+    The predictors are the two classes' slopes, the pause, and the register in which the last phrase ended. Five
+    consecutive blocks are held out in turn, so that neighbouring phrases stay together.
+
+    :param phrases: the `members` from `find_global_classes`.
+    :param estimator: a scikit-learn regressor. By default, linear regression.
+    :returns: `Resets`.
+
+    >>> melody = tonebook.measure_melody(tonebook.load_corpus("sample-english", pattern="demo-{prompt}"))
+    >>> phrases = tonebook.find_global_classes(tonebook.find_phrases(melody)).members
+    >>> tonebook.predict_resets(phrases).fit["model"].tolist()
+    ['all four predictors', 'register alone', 'the mean reset']
+    """
+    before, estimator = phrases.shift(), LinearRegression() if estimator is None else estimator
+    register, pause = before["level"] + before["slope"], (phrases["start"] - before["end"]).clip(0, _LONGEST_PAUSE)
+    table = pd.concat([before["class_slope"], phrases["class_slope"], pause, register], axis=1, keys=PREDICTORS)
     follows = (phrases["recording"] == before["recording"]) & (phrases["speaker"] == before["speaker"])
-    return table.assign(reset=phrases["level"] - register)[follows]
-
-
-def fit_resets(table: pd.DataFrame) -> Resets:
-    """Linear regression, held out in five consecutive blocks so that neighbouring phrases stay together."""
-    predictors, resets, rows = table[list(PREDICTORS)], table["reset"], []
-    held_out, coefficients = pd.DataFrame(np.nan, table.index, ["intercept", *PREDICTORS]), []
+    table = table.assign(reset=phrases["level"] - register)[follows]
+    values, resets, rows, coefficients, held_out = table[PREDICTORS].to_numpy(), table["reset"], [], [], {}
     if len(table) >= _FEWEST_RESETS:
         for train, test in KFold(_FOLDS).split(table):
-            model = LinearRegression().fit(predictors.iloc[train], resets.iloc[train])
-            held_out.iloc[test] = [model.intercept_, *model.coef_]
-        for name, columns in {"all four predictors": list(PREDICTORS), "register alone": ["register"]}.items():
-            predicted = cross_val_predict(LinearRegression(), predictors[columns], resets, cv=KFold(_FOLDS))
-            rows.append(
-                (name, len(table), np.sqrt(np.mean((predicted - resets) ** 2)), np.corrcoef(predicted, resets)[0, 1])
-            )
+            held_out |= dict.fromkeys(table.index[test], clone(estimator).fit(values[train], resets.iloc[train]))
+        for name, columns in {"all four predictors": PREDICTORS, "register alone": ["register"]}.items():
+            table[name] = cross_val_predict(estimator, table[columns], resets, cv=KFold(_FOLDS))
+            rows.append((name, len(table), np.sqrt(np.mean((table[name] - resets) ** 2)), resets.corr(table[name])))
         rows.append(("the mean reset", len(table), resets.std(), np.nan))
-        model = LinearRegression().fit(predictors, resets)
-        coefficients = list(zip(held_out.columns, [model.intercept_, *model.coef_], strict=True))
+        if hasattr(whole := clone(estimator).fit(values, resets), "coef_"):
+            coefficients = list(zip(["intercept", *PREDICTORS], np.append(whole.intercept_, whole.coef_), strict=True))
     fit = pd.DataFrame(rows, columns=["model", "resets", "rmse", "r"])
-    return Resets(fit, pd.DataFrame(coefficients, columns=["predictor", "coefficient"]), held_out.dropna())
+    return Resets(table, fit, pd.DataFrame(coefficients, columns=["predictor", "coefficient"]), held_out)
 
 
-def _chained_levels(phrases: pd.DataFrame, resets: Resets, anchored: np.ndarray) -> np.ndarray:
+def _chained_levels(phrases: pd.DataFrame, resets: Resets) -> pd.Series:
     """A recording's first phrase starts where it did. Each later one starts from where the rebuilt one ended."""
-    levels, slopes, table = anchored.copy(), phrases["class_slope"].to_numpy(), boundaries(phrases)
-    for phrase, weights in zip(resets.held_out.index, resets.held_out.to_numpy(), strict=True):
-        register = levels[phrase - 1] + slopes[phrase - 1]
-        levels[phrase] = register + weights @ [
-            1,
-            slopes[phrase - 1],
-            slopes[phrase],
-            table.at[phrase, "pause"],
-            register,
-        ]
+    levels, slopes = phrases["level"].copy(), phrases["class_slope"]
+    for phrase, estimator in resets.held_out.items():
+        register, pause = levels[phrase - 1] + slopes[phrase - 1], resets.boundaries.at[phrase, "pause"]
+        levels[phrase] = register + estimator.predict([[slopes[phrase - 1], slopes[phrase], pause, register]])[0]
     return levels
 
 
-def _local_curve(inventory: Inventory, coefficients: np.ndarray) -> np.ndarray:
+def _local_curve(melody: Melody, segments: pd.DataFrame, coefficients: pd.DataFrame) -> np.ndarray:
     """Each segment's polynomial, laid back on its syllables' own onsets, nuclei and codas."""
-    melody, curve = inventory.melody, np.zeros(len(inventory.melody.pitch))
-    times, frames = point_times(melody.syllables), melody.syllables[["first", "stop"]].to_numpy()
-    for (opening, length), own in zip(
-        inventory.local.segments[["opening", "syllables"]].to_numpy(), coefficients, strict=True
-    ):
+    times, curve = melody.frames["time"].to_numpy(), np.zeros(len(melody.frames))
+    points, frames = point_times(melody.syllables), melody.syllables[["first", "stop"]].to_numpy()
+    for opening, length, own in zip(segments["opening"], segments["syllables"], coefficients.to_numpy(), strict=True):
         span = slice(frames[opening, 0], frames[opening + length - 1, 1])
-        curve[span] = np.interp(melody.times[span], times[opening : opening + length].ravel(), contour_of(own, length))
+        curve[span] = np.interp(times[span], points[opening : opening + length].ravel(), contour_of(own, length))
     return curve
 
 
-def rebuild(inventory: Inventory, resets: Resets) -> dict[str, np.ndarray]:
-    """The pitch of every frame under several models, from the richest to the poorest."""
-    melody, phrases, segments = inventory.melody, inventory.phrases, inventory.local.segments
-    own = _local_curve(inventory, np.column_stack([segments["offset"], inventory.local.shapes]))
-    local = _local_curve(inventory, inventory.local_centres[segments["label"]])
-    levels, slopes = phrases["level"].to_numpy(), phrases["class_slope"].to_numpy()
+def rebuild_melody(
+    melody: Melody, phrases: pd.DataFrame, segments: pd.DataFrame, *, resets: Resets | None = None
+) -> pd.DataFrame:
+    """Lay the local shapes on the baselines, to see how much of the melody the classes keep.
+
+    :param melody: from `measure_melody`.
+    :param phrases: the `members` from `find_global_classes`.
+    :param segments: the `members` from `find_local_classes`.
+    :param resets: from `predict_resets`, to predict each phrase's starting level too.
+    :returns: the normalised pitch of every frame, with a column for each model from the richest to the poorest.
+        `melody.errors` scores them.
+
+    >>> melody = tonebook.measure_melody(tonebook.load_corpus("sample-english", pattern="demo-{prompt}"))
+    >>> phrases = tonebook.find_global_classes(tonebook.find_phrases(melody)).members
+    >>> segments = tonebook.find_local_classes(melody, phrases, classes=3).members
+    >>> list(tonebook.rebuild_melody(melody, phrases, segments))
+    ['its own stylisation', 'classes, true starting points', 'a monotone']
+    """
+    own, by_class = segments.filter(regex=COEFFICIENTS), phrases.assign(slope=phrases["class_slope"])
+    local = _local_curve(melody, segments, own.groupby(segments["label"]).transform("mean"))
     curves = {
-        "its own stylisation": own + baselines(melody, phrases, levels, phrases["slope"]),
-        "classes, true starting points": local + baselines(melody, phrases, levels, slopes),
+        "its own stylisation": _local_curve(melody, segments, own) + baselines(melody, phrases),
+        "classes, true starting points": local + baselines(melody, by_class),
     }
-    if len(resets.held_out):
-        curves[FROM_CLASSES] = local + baselines(melody, phrases, _chained_levels(phrases, resets, levels), slopes)
-    return curves | {"a monotone": np.zeros(len(local))}
-
-
-def frame_scales(inventory: Inventory) -> np.ndarray:
-    """What turns each frame's normalised pitch back into its speaker's own semitones."""
-    phrases, scales = inventory.phrases, np.ones(len(inventory.melody.pitch))
-    for first, stop, scale in zip(
-        phrases["first"], phrases["stop"], inventory.melody.speakers["scale"][phrases["speaker"]], strict=True
-    ):
-        scales[first:stop] = scale
-    return scales
-
-
-def errors(inventory: Inventory, curves: dict[str, np.ndarray], frames: slice = slice(None)) -> pd.DataFrame:
-    """`model, rmse` in semitones, over the voiced frames."""
-    melody, scales = inventory.melody, frame_scales(inventory)
-    gaps = {name: ((curve - melody.pitch) * scales)[frames][melody.voiced[frames]] for name, curve in curves.items()}
-    return pd.DataFrame([(name, np.sqrt(np.mean(gap**2))) for name, gap in gaps.items()], columns=["model", "rmse"])
-
-
-def tables(inventory: Inventory, resets: Resets, curves: dict[str, np.ndarray]) -> dict[str, pd.DataFrame]:
-    return {"resets": resets.fit, "reset_coefficients": resets.coefficients, "resynthesis": errors(inventory, curves)}
+    if resets and resets.held_out:
+        chained = by_class.assign(level=_chained_levels(phrases, resets))
+        curves["classes, predicted resets"] = local + baselines(melody, chained)
+    return pd.DataFrame(curves | {"a monotone": 0.0})

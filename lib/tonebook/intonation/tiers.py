@@ -1,37 +1,37 @@
-"""The classes as TextGrids, to inspect in Praat beside the recordings."""
+"""Tables of labelled intervals as TextGrids, to inspect in Praat beside the recordings."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from tonebook.annotations import Interval, Tier
-from tonebook.cache import atomic_folder
+from tonebook.corpus.records import Corpus
 from tonebook.corpus.textgrids import write_textgrid
-from tonebook.intonation.inventory import Inventory, names
+from tonebook.ownership import owned_folder
 
 
-def class_intervals(inventory: Inventory) -> dict[str, pd.DataFrame]:
-    """For each tier: `recording, speaker, start, end, label`."""
-    syllables, segments = inventory.melody.syllables, inventory.local.segments
-    ends = syllables["end"].to_numpy()[segments["opening"] + segments["syllables"] - 1]
-    tiers = {
-        "global class": inventory.phrases.assign(label=names("g", inventory.phrases["label"])),
-        "local class": syllables.iloc[segments["opening"]].assign(end=ends, label=names("l", segments["label"])),
-        "syllables": syllables,
-    }
-    return {name: table[["recording", "speaker", "start", "end", "label"]] for name, table in tiers.items()}
+def intervals_of(table: pd.DataFrame) -> list[Interval]:
+    return [Interval(start, end, str(label)) for start, end, label in table[["start", "end", "label"]].to_numpy()]
 
 
-def write_class_tiers(inventory: Inventory, durations: pd.Series, folder: Path) -> None:
-    """`folder/RECORDING.TextGrid`. The folder is this run's own, and replaces an earlier run's."""
+def write_tiers(tiers: Mapping[str, pd.DataFrame], corpus: Corpus, folder: str | Path) -> None:
+    """Write tables of intervals as TextGrids. Where a recording has several speakers, each gets their own tiers.
+
+    :param tiers: for each tier's name, a table with `recording`, `speaker`, `start`, `end` and `label`.
+    :param corpus: holds the recordings.
+    :param folder: gets `RECORDING.TextGrid`. An earlier call's files are replaced, unless one has been edited.
+    :returns: nothing.
+
+    >>> corpus = tonebook.load_corpus("sample-mandarin")
+    >>> tonebook.write_tiers({"tones": corpus.syllables.assign(label=corpus.syllables["tone"])}, corpus, "grids")
+    """
     grids: dict[str, list[Tier]] = {}
-    shared = inventory.phrases.groupby("recording")["speaker"].nunique() > 1
-    for name, table in class_intervals(inventory).items():
-        for (recording, speaker), rows in table.groupby(["recording", "speaker"]):
-            intervals = list(map(Interval._make, rows[["start", "end", "label"]].to_numpy()))
-            grids.setdefault(recording, []).append(
-                Tier(f"{speaker} - {name}" if shared[recording] else name, intervals)
-            )
-    with atomic_folder(folder, replace=True) as partial:
-        for recording, tiers in grids.items():
-            write_textgrid(partial / f"{recording}.TextGrid", tiers, float(durations[recording]))
+    is_shared = corpus.syllables.groupby("recording")["speaker"].nunique() > 1
+    for name, table in tiers.items():
+        for (recording, speaker), rows in table.sort_values("start").groupby(["recording", "speaker"]):
+            tier = Tier(f"{speaker} - {name}" if is_shared[recording] else name, intervals_of(rows))
+            grids.setdefault(recording, []).append(tier)
+    with owned_folder(Path(folder).expanduser()) as partial:
+        for recording, grid in grids.items():
+            write_textgrid(partial / f"{recording}.TextGrid", grid, float(corpus.recordings["duration"][recording]))

@@ -1,3 +1,5 @@
+from .intonation import shapes as shapes
+from .intonation import significance as significance
 from .learning import layer_changes as layer_changes
 from .learning import training_log as training_log
 from .learning import trajectories as trajectories
@@ -6,4 +8,8 @@ from .probing import layers as layers
 from .probing import projection as projection
 from .scores import confusions as confusions
 from .scores import intervals as intervals
+from .signals import pitch_tracks as pitch_tracks
+from .signals import spectrograms as spectrograms
+from .signals import tunes as tunes
+from .signals import vowel as vowel
 from .style import use_style as use_style

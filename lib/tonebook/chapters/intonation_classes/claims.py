@@ -1,5 +1,6 @@
 """The claims of Reichel's paper on predicting intonation classes from text."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 
@@ -8,10 +9,21 @@ import pandas as pd
 
 from tonebook.chapters import verdicts as rules
 from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, Claim, Finding, Tables
+from tonebook.confounds import is_confounded
 
 _POOLS = ("POS", "POS and length", "none")
 _LINEAR, _HIDDEN, _TREE = "network", "network with hidden layer", "C4.5"
 _LEARNERS = ("Bayes", "perceptron", _LINEAR, _HIDDEN, _TREE)
+_PAPERS_PHRASES = 708
+
+
+def _fairly(rule: Callable[[Tables], Finding | None], tables: Tables) -> Finding | None:
+    """Classifiers with less to learn from than the paper's cannot refute it, and confounded ones test nothing."""
+    if is_confounded(tables.get("confounds", pd.DataFrame())) or not (found := rule(tables)):
+        return None
+    if found.verdict == FAILS and (phrases := tables["global_classes"]["phrases"].sum()) < _PAPERS_PHRASES:
+        return Finding(UNCLEAR, f"{found.measured}, but on {phrases} phrases where the paper has {_PAPERS_PHRASES}")
+    return found
 
 
 def _beat(winners: tuple[str, ...], losers: tuple[str, ...], tables: Tables) -> Finding | None:
@@ -29,6 +41,10 @@ def _beat(winners: tuple[str, ...], losers: tuple[str, ...], tables: Tables) -> 
     )
     outcome = FAILS if lost else HOLDS if won == len(ahead) else UNCLEAR
     return Finding(outcome, f"{extent}; of {len(ahead)} comparisons, {won} clearly for and {lost} clearly against")
+
+
+def _ranking(winners: tuple[str, ...], losers: tuple[str, ...]) -> Callable[[Tables], Finding | None]:
+    return partial(_fairly, partial(_beat, winners, losers))
 
 
 def _accuracy(tables: Tables) -> Finding | None:
@@ -59,35 +75,35 @@ CLAIMS = [
     _claim(
         "A phrase's contour class can be predicted from its text two times in three",
         published="66.6%",
-        rule=_accuracy,
+        rule=partial(_fairly, _accuracy),
         anchor="recorded-accuracy-of-each-classifier-with",
     ),
     _claim(
         "Every classifier beats guessing by class frequency",
         published="37.5 to 66.6% against 22.9%",
-        rule=partial(_beat, _LEARNERS, ("chance",)),
+        rule=_ranking(_LEARNERS, ("chance",)),
     ),
     _claim(
         "The linear network beats every other classifier",
         published="64.7 and 66.6%",
-        rule=partial(_beat, (_LINEAR,), _others(_LINEAR)),
+        rule=_ranking((_LINEAR,), _others(_LINEAR)),
     ),
     _claim(
         "The perceptron does worst",
         published="37.5 and 38.0%",
-        rule=partial(_beat, _others("perceptron"), ("perceptron",)),
+        rule=_ranking(_others("perceptron"), ("perceptron",)),
     ),
     _claim(
         "A hidden layer makes the network worse",
         section="5.1",
         published="By 3.3 and 5.7 points",
-        rule=partial(_beat, (_LINEAR,), (_HIDDEN,)),
+        rule=_ranking((_LINEAR,), (_HIDDEN,)),
     ),
     _claim(
         "A second classifier on the class probabilities beats Bayes' rule",
         section="5.2",
         published="58.7 to 66.6% against 56.6%",
-        rule=partial(_beat, (_LINEAR, _HIDDEN, _TREE), ("Bayes",)),
+        rule=_ranking((_LINEAR, _HIDDEN, _TREE), ("Bayes",)),
     ),
     _claim(
         "Pitch resets follow from slopes, pause and register",

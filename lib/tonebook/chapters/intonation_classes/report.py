@@ -1,197 +1,226 @@
 """The blocks of the intonation chapter, drawn alike for a live run and for the recorded one."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
+from tonebook.chapters import confounds as confounding
 from tonebook.chapters import corpora
-from tonebook.intonation.example import Example
-from tonebook.intonation.prediction import experiment as names
+from tonebook.chapters.intonation_classes.experiments import (
+    EMBEDDING,
+    LEAKED,
+    LENGTH,
+    NETWORK,
+    REGRESSION,
+    TAGS_AND_LENGTH,
+)
+from tonebook.confounds import NONE
+from tonebook.errors import listing
+from tonebook.intonation.prediction.evaluation import MAJORITY, NO_FEATURES
 from tonebook.plot import intonation as figures
+from tonebook.plot.scores import intervals
 from tonebook.project import ROOT
 from tonebook.runner import page
+from tonebook.runner.results import Results
 
-Tables = Mapping[str, pd.DataFrame]
+Model = tuple[str, str]  # A classifier and its pool of features.
 _PUBLISHED = ROOT / "book" / "published"
+_KEY = ["classifier", "feature_pool"]
+_LARGEST, _WINNER = (MAJORITY, NO_FEATURES), (NETWORK, TAGS_AND_LENGTH)
 
 
-def _accuracy(scores: pd.DataFrame, classifier: str, pool: str) -> str:
-    row = scores.set_index(["classifier", "feature_pool"]).loc[classifier, pool]
-    return page.with_interval(*row[["accuracy", "ci_low", "ci_high"]])
+def _score(scores: pd.DataFrame, model: Model) -> pd.Series:
+    return scores.set_index(_KEY).loc[model, ["accuracy", "ci_low", "ci_high"]]
 
 
-def _majority(scores: pd.DataFrame) -> float:
-    return float(scores.loc[scores["classifier"] == names.MAJORITY, "accuracy"].item())
+def _accuracy(scores: pd.DataFrame, model: Model) -> str:
+    return page.with_interval(*_score(scores, model))
 
 
-def _beats(tests: pd.DataFrame, first: tuple[str, str], second: tuple[str, str]) -> str:
-    row = tests.set_index(["classifier", "feature_pool", "rival", "rival_pool"]).sort_index().loc[(*first, *second)]
-    p = row["p_corrected"]
-    return "clearly better than" if p < 0.05 else "clearly worse than" if p > 0.95 else "not clearly different from"
+def _gain(tests: pd.DataFrame, model: Model, rival: Model) -> str:
+    return page.difference(tests.set_index([*_KEY, "rival", "rival_pool"]).sort_index().loc[(*model, *rival)])
 
 
 def _of_the_paper(table: pd.DataFrame, classifier: str = "classifier", pool: str = "feature_pool") -> pd.DataFrame:
-    return table[table[pool].isin([*names.PAPER_POOLS, names.NOTHING]) & (table[classifier] != names.REGRESSION)]
+    return table[(table[pool] != LEAKED) & (table[classifier] != REGRESSION)]
 
 
-def show_corpus(tables: Tables) -> None:
-    summary = tables["corpus"].fillna("").to_dict("records")[0]
+def _published() -> pd.DataFrame:
+    return pd.read_csv(_PUBLISHED / "reichel_accuracy.csv")
+
+
+def show_answer(records: dict[str, Results]) -> None:
+    paper, rows = _published().set_index(_KEY)["published"].map(page.percent), []
+    sentences = [f"The paper's best classifier scores {paper[_WINNER]}, where its largest class is {paper[_LARGEST]}."]
+    for language, (tables, _) in records.items():
+        scores, phrases = tables["prediction"], tables["global_classes"]["phrases"].sum()
+        sentences.append(
+            f"On {phrases:,} {language} phrases it scores {_accuracy(scores, _WINNER)}, which is "
+            f"{_gain(tables['significance'], _WINNER, _LARGEST)} against the largest class."
+        )
+        models = {"the largest class": _LARGEST, "the paper's network": _WINNER, "the same, leaked": (NETWORK, LEAKED)}
+        rows += [{"answers": name, "speech": language, **_score(scores, model)} for name, model in models.items()]
+    page.say(*sentences)
+    caption = "Predicting a phrase's class from its text, with 95% intervals. The line is the paper's best score."
+    best = _published()["published"].max()
+    page.show_figure(intervals(pd.DataFrame(rows), hue="speech", reference=best), caption, name="answer")
+
+
+def show_corpus(corpus: pd.DataFrame, skip_counts: pd.DataFrame, thin_speakers: pd.DataFrame) -> None:
+    summary = corpus.fillna("").to_dict("records")[0]
     summary["stands_in_for"] = summary["stands_in_for"] and "the paper's radio news"
+    thin = f"{corpora.count(len(thin_speakers), 'speaker')} with too little speech to normalise"
     page.say(
         corpora.describe(summary),
-        corpora.left_out(tables["skip_counts"], "Reported on reading"),
+        corpora.left_out(skip_counts, "Reported on reading"),
         f"Left out, in stretches with no voicing: {summary['unvoiced']:,} syllables." if summary["unvoiced"] else "",
+        f"Left out: {thin} ({listing(thin_speakers['speaker'])})." if len(thin_speakers) else "",
     )
 
 
-def _stability(tables: Tables, level: str) -> str:
-    indices = tables["stability"].query("level == @level")["adjusted_rand_index"]
+def _trust(level: str, choice: pd.DataFrame, stability: pd.DataFrame) -> str:
+    tried, indices = choice[choice["level"] == level], stability.query("level == @level")["adjusted_rand_index"]
+    silhouettes = ", ".join(f"{row.silhouette:.2f} for {row.clusters}" for row in tried.itertuples())
     low, middle, high = indices.quantile([0, 0.5, 1])
     return (
-        f"When the phrases are resampled and clustered again, the adjusted Rand index is {middle:.2f} ({low:.2f} to "
-        f"{high:.2f} over {len(indices)} resamples)."
-    ) + " An index of 1 means the same classes, and 0 is chance." * (level == "global")
+        f"The silhouette is {silhouettes} classes. When the phrases are resampled and clustered again, the adjusted "
+        f"Rand index is {middle:.2f} ({low:.2f} to {high:.2f} over {len(indices)} resamples)."
+    )
 
 
-def show_global_classes(tables: Tables) -> None:
-    classes = tables["global_classes"]
-    page.show_figure(figures.global_figure(classes), "The global classes, each with its number of phrases.")
+def show_global_classes(classes: pd.DataFrame, choice: pd.DataFrame, stability: pd.DataFrame) -> None:
+    page.show_figure(figures.shapes(classes), "The global classes, each with its number of phrases.", name="global")
     falling = classes.loc[classes["slope"] < 0, "phrases"].sum() / classes["phrases"].sum()
     opening = f"There are {classes['phrases'].sum():,} phrases, and {page.percent(falling)} are in a falling class."
-    page.say(opening, _stability(tables, "global"))
+    page.say(opening, _trust("global", choice, stability), "An index of 1 means the same classes, and 0 is chance.")
 
 
-def show_local_classes(tables: Tables) -> None:
-    page.show_figure(
-        figures.local_figure(tables["local_classes"]), "The local classes, each with its number of segments."
-    )
-    rounds, segments = len(tables["merging"]) - 1, tables["merging"]["segments"]
-    opening = f"After {corpora.count(rounds, 'round')} of merging, {segments.iloc[0]:,} syllables"
-    opening += f" form {segments.iloc[-1]:,} segments."
-    page.say(opening, _stability(tables, "local"))
+def show_local_classes(
+    classes: pd.DataFrame, merging: pd.DataFrame, choice: pd.DataFrame, stability: pd.DataFrame
+) -> None:
+    page.show_figure(figures.shapes(classes), "The local classes, each with its number of segments.", name="local")
+    rounds, (syllables, segments) = corpora.count(len(merging) - 1, "round"), merging["segments"].iloc[[0, -1]]
+    opening = f"After {rounds} of merging, {syllables:,} syllables form {segments:,} segments."
+    page.say(opening, _trust("local", choice, stability))
 
 
-def show_resets(tables: Tables) -> None:
-    if tables["resets"].empty:
-        page.say("Too few phrases follow another in the same recording to fit the resets. Longer recordings would do.")
-        return
+def show_resynthesis(resets: pd.DataFrame, coefficients: pd.DataFrame, errors: pd.DataFrame) -> None:
     published = pd.read_csv(_PUBLISHED / "reichel_resets.csv").set_index("name")["value"]
-    paper = {"model": "the paper, on its own corpus", "rmse": published["rmse"], "r": published["r"]}
-    fit = pd.concat([tables["resets"].drop(columns="resets"), pd.DataFrame([paper])])
-    caption = f"Predicting {tables['resets']['resets'].iloc[0]:,} pitch resets. Ours are held out."
-    page.show_table(fit.rename(columns={"model": "Predicted from", "rmse": "RMSE (semitones)"}), caption)
-    weights = tables["reset_coefficients"]
-    weights = weights.assign(
-        paper=weights["predictor"].map(published), predictor=weights["predictor"].str.replace("_", " ")
-    )
-    caption = "Ours are for semitones and seconds. The paper does not give its scaling, so compare only the signs."
-    page.show_table(page.titled(weights.rename(columns={"coefficient": "here"})), caption)
+    if resets.empty:
+        page.say("Too few phrases follow another in the same recording to fit the resets. Longer recordings would do.")
+    else:
+        paper = {"model": "the paper, on its own corpus", "rmse": published["rmse"], "r": published["r"]}
+        fit = pd.concat([resets.drop(columns="resets"), pd.DataFrame([paper])])
+        caption = f"Predicting {resets['resets'].iloc[0]:,} pitch resets. Ours are held out."
+        page.show_table(fit.rename(columns={"model": "Predicted from", "rmse": "RMSE (semitones)"}), caption)
+    if len(coefficients):
+        names = coefficients["predictor"]
+        weights = {"Predictor": names.str.replace("_", " "), "Here": coefficients["coefficient"]}
+        caption = "Ours are for semitones and seconds. The paper does not give its scaling, so compare only the signs."
+        page.show_table(pd.DataFrame(weights | {"Paper": names.map(published)}), caption)
+    shown = errors.rename(columns={"model": "F0 rebuilt from", "rmse": "RMSE (semitones)"})
+    page.show_table(shown, "The root mean square error over all voiced frames. The classes come from this same speech.")
 
 
-def show_errors(tables: Tables) -> None:
-    shown = tables["resynthesis"].rename(columns={"model": "F0 rebuilt from", "rmse": "RMSE (semitones)"})
-    page.show_table(shown, "The error over all voiced frames. The classes were found on this same speech.")
-
-
-def show_example(example: Example, *, may_play: bool, credit: str) -> None:
-    model = list(example.curves)[-2]  # The poorest that is more than a monotone.
-    error = example.errors.set_index("model")["rmse"]
-    caption = f"“{example.clip.name}” rebuilt from its classes, with an error of {error[model]:.1f} semitones."
-    page.show_figure(figures.example_figure(example, model), caption)
-    sounds = [(f"{name} ({error[name]:.1f} semitones off)", sound) for name, sound in example.sounds.items()]
-    page.play([("as recorded", example.clip.samples), *sounds], f"Voice: {credit}." if credit else "", allowed=may_play)
-
-
-def show_text(tables: Tables) -> None:
-    text = tables["text"].iloc[0]
+def show_text(facts: pd.DataFrame, classes: pd.DataFrame, entropies: pd.DataFrame) -> None:
+    text = facts.iloc[0]
     page.say(
         f"The {text['words']:,} words have {text['tags']} different tags, from {text['tag_source']}.",
-        f"{page.percent(text['repeated_phrases'])} of the phrases have the same words as another, so some test "
-        "phrases have a twin in training.",
+        f"The tier of tags covers {text['words_in_tier']:,} of them." * bool(0 < text["words_in_tier"] < text["words"]),
+        f"{page.percent(text['repeated_phrases'])} of the phrases have the same words as another, and so may have a "
+        "twin in training.",
     )
-    lengths = tables["global_classes"].rename(columns={"label": "class", "slope": "slope (semitones)"})
-    page.show_table(
-        page.titled(lengths), "Each class's size, and the mean length of its phrases in syllables and words."
-    )
-    order = list(lengths["class"])
-    wide = tables["relative_entropy"].pivot(index="sequences", columns=["estimate", "model"], values="bits").loc[order]
-    cells = (
-        wide["in sample"][order].map("{:z.1f}".format) + "\u00a0/\u00a0" + wide["held out"][order].map("{:z.1f}".format)
-    ).replace("-", "−", regex=True)
+    lengths = page.titled(classes.rename(columns={"label": "class", "slope": "slope (semitones)"}))
+    page.show_table(lengths.astype({"Class": str}), "Each class's size, and its phrases' mean length.")
+    bits = entropies.assign(bits=entropies["bits"].map("{:z.1f}".format).str.replace("-", "−"))
+    cells = bits.pivot_table("bits", "sequences", "model", aggfunc="\u00a0/\u00a0".join, sort=False)
     caption = "Relative entropy, in sample / held out: extra bits for a row's phrase under a column's model."
     page.show_table(cells.rename_axis(index="Class", columns=None).reset_index(), caption)
 
 
-def show_prediction(tables: Tables) -> None:
-    scores, tests = (
-        _of_the_paper(tables["prediction"]),
-        _of_the_paper(_of_the_paper(tables["significance"]), "rival", "rival_pool"),
-    )
-    learners = scores[scores["feature_pool"] != names.NOTHING]
+def show_prediction(scores: pd.DataFrame, tests: pd.DataFrame, classes: pd.DataFrame) -> None:
+    scores, floor = _of_the_paper(scores), _score(scores, _LARGEST)["accuracy"]
     caption = "Accuracy of each classifier, with corrected 95% intervals. The line is the largest class."
-    page.show_figure(figures.accuracy_figure(learners, floor=_majority(scores)), caption)
-    both = scores.merge(pd.read_csv(_PUBLISHED / "reichel_accuracy.csv"), how="left", on=["classifier", "feature_pool"])
+    learners = scores[scores["feature_pool"] != NO_FEATURES]
+    page.show_figure(intervals(learners, hue="feature_pool", reference=floor), caption, name="accuracy")
+    gains = tests[tests["rival"] == MAJORITY].merge(learners[_KEY])
+    both = scores.merge(_published(), how="left").merge(
+        gains[_KEY].assign(gain=gains.apply(page.difference, axis=1)), how="left"
+    )
     shown = {"Classifier": both["classifier"], "Features": both["feature_pool"]}
     shown["Here"] = [page.with_interval(*row) for row in both[["accuracy", "ci_low", "ci_high"]].to_numpy()]
-    shown["Paper"] = both["published"].map(page.percent, na_action="ignore")
-    classes = len(tables["global_classes"])
-    caption = "Beside the paper's Table 4" + f", which is for six classes where this run has {classes}" * (classes != 6)
+    shown |= {"Over the largest class": both["gain"], "Paper": both["published"].map(page.percent, na_action="ignore")}
+    caption = "Beside the paper's Table 4" + f", which is for 6 classes and not {len(classes)}" * (len(classes) != 6)
     page.show_table(pd.DataFrame(shown), f"{caption}. The paper's majority is worked out from its class sizes.")
-    against = tests[(tests["rival"] == names.MAJORITY) & (tests["feature_pool"] != names.NOTHING)]
     page.say(
-        f"Of the {len(against)} classifiers, {(against['p'] < 0.05).sum() or 'none'} beat the largest class by "
-        f"the paper's test, and {(against['p_corrected'] < 0.05).sum() or 'none'} by the corrected one."
+        f"The largest class holds {page.percent(classes['phrases'].max() / classes['phrases'].sum())} of all phrases, "
+        f"and the largest among those tested holds {page.percent(floor)}.",
+        f"Of the {len(gains)} classifiers, {(gains['p'] < 0.05).sum() or 'none'} beat that by the paper's test, and "
+        f"{(gains['ci_low'] > 0).sum() or 'none'} by the corrected interval.",
+        f"The intervals leave room for a gain of up to {100 * max(gains['ci_high'].max(), 0):.1f} points.",
     )
 
 
-def show_significance(tables: Tables) -> None:
-    tests = _of_the_paper(_of_the_paper(tables["significance"]), "rival", "rival_pool")
-
-    def label(classifier: str, pool: str) -> pd.Series:
-        return tests[classifier].str.replace(" with hidden layer", ", hidden") + (
-            tests[pool] == names.TAGS_AND_LENGTH
-        ).map({True: " + length", False: ""})
-
-    labelled = tests.assign(first=label("classifier", "feature_pool"), second=label("rival", "rival_pool"))
+def show_significance(tests: pd.DataFrame) -> None:
+    figure = figures.significance(_of_the_paper(_of_the_paper(tests), "rival", "rival_pool"))
     page.show_figure(
-        figures.significance_figure(labelled), "Where the row beats the column: * for p below 0.05, ** below 0.01."
+        figure, "Where the row beats the column: * for a one-tailed p below 0.05, ** for 0.01.", name="significance"
     )
 
 
-def show_beyond(tables: Tables) -> None:
-    scores, tests, model = tables["prediction"], tables["significance"], tables["text"]["text_model"].fillna("").item()
+def show_confounds(confounds: pd.DataFrame, level: str) -> None:
+    facts = [
+        f"the {row.features} alone scores {page.with_interval(row.accuracy, row.ci_low, row.ci_high)}"
+        for row in confounds.iloc[1:].itertuples()
+    ]
     page.say(
-        "With the test phrases leaked into the n-grams, the network scores "
-        f"{_accuracy(scores, names.NETWORK, names.LEAKED)}.",
-        f"Without the leak it scores {_accuracy(scores, names.NETWORK, names.TAGS_AND_LENGTH)}.",
+        f"With no text at all, {', and '.join(facts)}.",
+        "Text that gives away who speaks, or which recording it is, could get as far without saying anything of "
+        "intonation."
+        * bool((confounds["confound"] != NONE).any())
+        or "That is not clearly 5 points above the largest class.",
+        confounding.warning(confounds, f"the {level} class"),
     )
-    rivals = scores[scores["classifier"] == names.REGRESSION]
-    caption = "Logistic regression on three kinds of evidence. The line is the largest class."
-    page.show_figure(figures.accuracy_figure(rivals, floor=_majority(scores), hue=None, row="feature_pool"), caption)
-    length, tags, embedding = (
-        (names.REGRESSION, pool) for pool in (names.LENGTH, names.TAGS_AND_LENGTH, names.EMBEDDING)
-    )
+
+
+def show_beyond(scores: pd.DataFrame, tests: pd.DataFrame, facts: pd.DataFrame) -> None:
     page.say(
-        f"Length alone is {_beats(tests, length, (names.MAJORITY, names.NOTHING))} the largest class.",
-        f"Adding parts of speech is {_beats(tests, tags, length)} length alone.",
-        f"The text model, {model}, is {_beats(tests, embedding, tags)} parts of speech." if model else "",
+        f"With the test phrases leaked into the n-grams, the network scores {_accuracy(scores, (NETWORK, LEAKED))}.",
+        f"Without the leak it scores {_accuracy(scores, _WINNER)}.",
     )
-
-
-def show_local_prediction(tables: Tables) -> None:
-    scores, tests = tables["local_prediction"], tables["local_significance"]
-    position, everything = ((names.REGRESSION, pool) for pool in scores["feature_pool"][:2])
+    rivals, floor = scores[scores["classifier"] == REGRESSION], _score(scores, _LARGEST)["accuracy"]
+    caption = "Logistic regression on each kind of evidence. The line is the largest class."
+    page.show_figure(intervals(rivals, y="feature_pool", reference=floor), caption, name="evidence")
+    length, tags, embedding = ((REGRESSION, pool) for pool in (LENGTH, TAGS_AND_LENGTH, EMBEDDING))
+    model = facts["text_model"].fillna("").item()
     page.say(
-        "From position, stress and parts of speech, the local class is predicted with "
-        f"{_accuracy(scores, *everything)}.",
-        f"That is {_beats(tests, everything, (names.MAJORITY, names.NOTHING))} the largest class, at "
-        f"{page.percent(_majority(scores))},",
-        f"and {_beats(tests, everything, position)} position alone, at {_accuracy(scores, *position)}.",
+        f"Length alone is {_gain(tests, length, _LARGEST)} against the largest class.",
+        f"Parts of speech add {_gain(tests, tags, length)} to that.",
+        f"The text model, {model}, is {_gain(tests, embedding, tags)} against parts of speech." if model else "",
     )
 
 
-def show_in_brief(tables: Tables) -> None:
-    for show in (show_corpus, show_global_classes, show_local_classes, show_resets, show_errors, show_prediction):
-        show(tables)
-    show_beyond(tables)
-    show_local_prediction(tables)
+def show_local_prediction(scores: pd.DataFrame, tests: pd.DataFrame, facts: pd.DataFrame) -> None:
+    position, everything = scores[_KEY].head(2).itertuples(index=False, name=None)
+    stressed = facts["with_stress"].item()
+    page.say(
+        f"From the text, the local class is predicted with {_accuracy(scores, everything)}.",
+        f"That is {_gain(tests, everything, _LARGEST)} against the largest class, at "
+        f"{page.percent(_score(scores, _LARGEST)['accuracy'])}, and {_gain(tests, everything, position)} against "
+        "position alone.",
+        f"Stress is known for only {page.percent(stressed)} of the syllables." * bool(0 < stressed < 0.9),
+        "This corpus marks no stress, so that could play no part." * (not stressed),
+    )
+
+
+def show_record(record: Results) -> None:
+    kept = record.tables
+    trust = kept["class_choice"], kept["stability"]
+    page.say(record.describe())
+    show_corpus(kept["corpus"], kept["skip_counts"], kept["thin_speakers"])
+    show_global_classes(kept["global_classes"], *trust)
+    show_local_classes(kept["local_classes"], kept["merging"], *trust)
+    show_resynthesis(kept["resets"], kept["reset_coefficients"], kept["resynthesis"])
+    show_prediction(kept["prediction"], kept["significance"], kept["global_classes"])
+    show_confounds(kept["confounds"], "global")
+    show_beyond(kept["prediction"], kept["significance"], kept["text"])
+    show_local_prediction(kept["local_prediction"], kept["local_significance"], kept["text"])
+    show_confounds(kept["local_confounds"], "local")

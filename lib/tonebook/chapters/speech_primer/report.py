@@ -1,18 +1,18 @@
-"""The blocks of the primer: each a picture, and something to hear."""
+"""The primer's sentences, and its figures that are of no use elsewhere."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
-from tonebook.acoustics import pitch, spectra
 from tonebook.acoustics.voice import MEASURES
-from tonebook.audio import excerpt
-from tonebook.chapters import corpora
+from tonebook.audio import RATE
+from tonebook.chapters import corpora, listening
 from tonebook.encoders import recognition
 from tonebook.intonation.clip import Clip
 from tonebook.plot import signals as figures
+from tonebook.plot.style import panels
 from tonebook.runner import page
 
 _PLOTTED = {
@@ -25,129 +25,101 @@ _PLOTTED = {
 }
 
 
-@dataclass(frozen=True)
-class Stage:
-    """Shows a clip and what is made from it. All of that is the speaker's voice, so one permission covers it."""
-
-    clip: Clip
-    may_play: bool
-    credit: str
-
-    def play(self, sounds: Mapping[str, np.ndarray], caption: str = "") -> None:
-        page.play(list(sounds.items()), caption, allowed=self.may_play)
-
-    def overview(self) -> None:
-        clip = self.clip
-        page.show_figure(
-            figures.overview_figure(clip),
-            f"The recording “{clip.name}”, with its pitch{' and its TextGrid' * bool(clip.tiers)}.",
-        )
-        self.play({"as recorded": clip.samples}, f"Voice: {self.credit}." if self.credit else "")
-
-    def aliasing(self, sounds: Mapping[str, np.ndarray]) -> None:
-        sounds = {"as recorded": self.clip.samples, **sounds}
-        page.show_figure(
-            figures.spectrogram_pair(sounds), "The recording and two sparser samplings of it. Darker is louder."
-        )
-        self.play(sounds)
-
-    def vowel(self) -> None:
-        clip, time = self.clip, self.clip.loudest()
-        f0 = np.interp(time, *clip.voiced)
-        tracks = spectra.formants(
-            clip.samples, clip.voiced[0], ceiling=5500 if np.median(clip.voiced[1]) > 165 else 5000
-        )
-        here = tracks[:, np.searchsorted(clip.voiced[0], time)]
-        page.show_figure(
-            figures.vowel_figure(clip, time, here),
-            f"The loudest vowel, at {time:.2f} s: its samples, and its spectrum.",
-        )
-        page.say(
-            f"The wave repeats every {1000 / f0:.1f} ms, so F0 is {f0:.0f} Hz and the harmonics are that far apart.",
-            f"Praat puts the first two formants at {here[0]:.0f} and {here[1]:.0f} Hz."
-            if np.isfinite(here[:2]).all()
-            else "",
-        )
-        self.play({"that vowel": excerpt(clip.samples, (time - 0.08, time + 0.08))})
-        page.show_figure(
-            figures.spectrogram_figure(clip, tracks),
-            "Two spectrograms of the recording. The dots are the first three formants.",
-        )
-
-    def trackings(self, ranges: Mapping[str, pitch.PitchRange]) -> None:
-        tracks = {
-            name: pitch.track(pitch.without_rumble(self.clip.samples, each), each) for name, each in ranges.items()
-        }
-        page.show_figure(figures.tracks_figure(tracks), "One recording, tracked with different pitch ranges.")
-        medians = [f"{name}, {np.nanmedian(f0):.0f} Hz" for name, (_, f0) in tracks.items() if (f0 > 0).any()]
-        page.say(f"The median F0 is: {'; '.join(medians)}.")
-        self.play(
-            {name: spectra.hum(*track) for name, track in tracks.items()}, "Each track, hummed by a synthetic voice."
-        )
-
-    def features(self, bands: spectra.Picture, cepstra: spectra.Picture) -> None:
-        page.show_figure(figures.features_figure(bands, cepstra), "Two compact descriptions of the recording.")
-        sounds = {
-            f"from {len(bands.values)} mel bands": bands,
-            f"from {len(cepstra.values)} MFCCs": spectra.smoothed(cepstra),
-        }
-        self.play(
-            {name: spectra.sound_of(each) for name, each in sounds.items()},
-            "Sound rebuilt from each description alone.",
-        )
-
-    def melodies(self, clips: Sequence[Clip], caption: str) -> None:
-        page.show_figure(figures.tracks_figure({clip.name: clip.voiced for clip in clips}), caption)
-        self.play({clip.name: clip.samples for clip in clips}, f"Voice: {self.credit}." if self.credit else "")
-
-    def tunes(self, clips: Sequence[Clip], caption: str) -> None:
-        page.show_figure(figures.tunes_figure(clips), caption)
-        self.play({clip.name: clip.samples for clip in clips})
-
-    def posteriors(self, posteriors: pd.DataFrame) -> None:
-        page.show_figure(
-            figures.posterior_figure(posteriors, self.clip), "The model's probability for each symbol at each frame."
-        )
-        frames = posteriors.idxmax(axis=1)
-        steps = {"Best symbol of each frame": "\u200b".join(frames), "Collapsed": recognition.collapse(frames)}
-        if words := " ".join(word.label for word in self.clip.intervals("word")):
-            steps |= {
-                "Transcript": words,
-                "Word error rate": page.percent(recognition.word_errors(words, steps["Collapsed"]).wer),
-            }
-        page.show_table(
-            pd.DataFrame(steps.items(), columns=["Step", "Result"]), "A dot is the blank, and a bar a space."
-        )
-        self.play({"what the model heard": self.clip.samples})
+def hum(track: pd.DataFrame) -> np.ndarray:
+    """A synthetic voice that follows a pitch track, silent where the track is NaN."""
+    times, f0 = track[["time", "f0"]].to_numpy().T
+    clock, voiced = np.arange(round(times[-1] * RATE)) / RATE, f0 > 0
+    if not voiced.any():
+        return np.zeros(len(clock))
+    phase = 2 * np.pi * np.cumsum(np.interp(clock, times[voiced], f0[voiced])) / RATE
+    return np.interp(clock, times, voiced) * sum(np.sin(number * phase) / number**1.5 for number in range(1, 7))
 
 
-def show_scales(notes: Mapping[str, np.ndarray]) -> None:
-    page.show_figure(figures.scales_figure(), "Semitones and mels against frequency.")
-    page.play([(name, spectra.scale(each)) for name, each in notes.items()], "Synthetic notes.", allowed=True)
+def show_clip(clip: Clip, *, embed_audio: bool) -> None:
+    allowed = clip.redistributable or embed_audio
+    tiers = listening.tiers_to_show(clip.tiers, allowed=allowed)
+    caption = f"The recording “{clip.name}”, with its pitch{' and its tiers' * bool(tiers)}."
+    caption += " Their labels are left out, like the sound." * (bool(tiers) and not allowed)
+    page.show_figure(figures.pitch_tracks({"F0": clip.pitch}, samples=clip.samples, tiers=tiers), caption, name="clip")
+    listening.play(clip, {"as recorded": clip.samples}, embed_audio=embed_audio)
 
 
-def show_measures(tables: Mapping[str, pd.DataFrame]) -> None:
-    measures = tables["measures"]
+def describe_vowel(f0: float, formants: pd.Series) -> str:
+    first, second = formants.iloc[:2]
+    period = f"The wave repeats every {1000 / f0:.1f} ms, so F0 is {f0:.0f} Hz and the harmonics are that far apart."
+    return period + f" Praat puts the first two formants at {first:.0f} and {second:.0f} Hz." * bool(first + second > 0)
+
+
+def show_scales(scales: Sequence[pd.Series], notes: Mapping[str, np.ndarray]) -> None:
+    figure, axes = panels(len(scales), height=2.4)
+    for axis, scale in zip(axes, scales, strict=True):
+        sns.lineplot(scale, estimator=None, ax=axis).set_xlabel("Frequency (Hz)")
+    page.show_figure(figure, "Semitones and mels against frequency.", name="scales")
+    runs = {name: np.outer(each, [np.nan, *[1] * 23, np.nan]).ravel() for name, each in notes.items()}
+    sounds = [(name, hum(pd.DataFrame({"time": np.arange(len(f0)) / 100, "f0": f0}))) for name, f0 in runs.items()]
+    page.play(sounds, "Synthetic notes.", allowed=True)
+
+
+def show_melodies(
+    clips: Mapping[str, Clip], caption: str, *, name: str, embed_audio: bool, apart: bool = False
+) -> None:
+    """Each as measured after resynthesis. `apart` gives each a panel, with the marks of its first tier."""
+    tracks, first = {title: clip.pitch for title, clip in clips.items()}, next(iter(clips.values()))
+    marks = {title: clip.tiers[0] for title, clip in clips.items() if apart}
+    page.show_figure(figures.tunes(tracks, marks) if apart else figures.pitch_tracks(tracks), caption, name=name)
+    listening.play(first, {title: clip.samples for title, clip in clips.items()}, embed_audio=embed_audio)
+
+
+def show_recognition(clip: Clip, posteriors: pd.DataFrame, heard: str, *, embed_audio: bool) -> None:
+    best, words, allowed = posteriors.idxmax(axis=1), clip.intervals("word"), clip.redistributable or embed_audio
+    steps = {"Best symbol of each frame": "\u200b".join(best), "Collapsed": heard}
+    if allowed:
+        shown = posteriors.loc[:, ~posteriors.columns.duplicated()][best.unique()]
+        shown = shown.rename(columns={recognition.BLANK: "blank", recognition.SPACE: "space"})
+    else:  # The letters spell out what was said.
+        blank, steps = posteriors[recognition.BLANK], {}
+        shown = pd.DataFrame({"blank": blank, "any other": 1 - blank})
+    tiers = listening.tiers_to_show([tier for tier in clip.tiers if tier.intervals is words], allowed=allowed)
+    caption = "The model's probability for each symbol at each frame, from white for 0 to black for 1."
+    page.show_figure(figures.spectrograms({"": shown}, tiers=tiers), caption, name="posteriors")
+    if transcript := " ".join(word.label for word in words):
+        steps |= {"Transcript": transcript} if allowed else {}
+        steps["Word error rate"] = page.percent(recognition.word_errors(transcript, heard).wer)
+    if steps:
+        caption = "A dot is the blank, and a bar a space." if allowed else ""
+        page.show_table(pd.DataFrame(steps.items(), columns=["Step", "Result"]), caption)
+    if allowed:
+        listening.play(clip, {"what the model heard": clip.samples}, embed_audio=embed_audio)
+    else:
+        page.say("The page shows no letters or words of a private recording. Set embed_audio to see them.")
+
+
+def show_measures(measures: pd.DataFrame, skip_counts: pd.DataFrame) -> None:
     incomplete = int(measures[list(MEASURES)].isna().any(axis=1).sum())
+    speakers = corpora.count(measures["speaker"].nunique(), "speaker")
     page.say(
-        f"Measured: {corpora.count(len(measures), 'file')} from "
-        f"{corpora.count(measures['speaker'].nunique(), 'speaker')}.",
+        f"Measured: {corpora.count(len(measures), 'file')} from {speakers}.",
         f"{incomplete} of them lack some values, being silent, unvoiced or too short." if incomplete else "",
-        corpora.left_out(tables["skip_counts"], "Reported on reading"),
+        corpora.left_out(skip_counts, "Reported on reading"),
     )
-    shown = measures.set_index("recording")[list(_PLOTTED)].rename(columns=_PLOTTED).head(5)
-    page.show_table(page.titled(shown.reset_index()), "The first rows and some of the columns of measures.csv.")
+    shown = measures.set_index("recording")[list(_PLOTTED)].rename(columns=_PLOTTED)
+    page.show_table(page.titled(shown.head().reset_index()), "The first rows and some of the columns of measures.csv.")
     if len(measures) >= 10:
-        page.show_figure(figures.measures_figure(measures, _PLOTTED), "Six of the measures, over all files.")
+        figure, axes = panels(len(_PLOTTED), height=1.9)
+        for axis, column in zip(axes, shown, strict=True):
+            sns.histplot(shown[column].dropna(), bins=20, element="step", ax=axis).set(xlabel=column, ylabel="")
+        figure.supylabel("Files", fontsize="medium")
+        page.show_figure(figure, "Six of the measures, over all files.", name="measures")
 
 
-def show_word_errors(tables: Mapping[str, pd.DataFrame]) -> None:
-    counts = tables["word_errors"].drop(columns="recording").sum()
+def show_word_errors(word_errors: pd.DataFrame) -> None:
+    counts = word_errors.drop(columns="recording").sum()
+    fitting = "under 30 seconds that have an English transcript without digits"
     if not counts["words"]:
-        page.say("A word error rate needs English transcripts without digits, of recordings under 30 seconds.")
+        page.say(f"A word error rate needs recordings {fitting}.")
         return
     errors = ", ".join(corpora.count(counts[f"{kind}s"], kind) for kind in ("substitution", "deletion", "insertion"))
     page.say(
-        f"In {corpora.count(len(tables['word_errors']), 'recording')} and {counts['words']:,} words: {errors}.",
+        f"Of the recordings {fitting}, we scored {len(word_errors):,}. In {counts['words']:,} words: {errors}.",
         f"That is a word error rate of {page.percent(counts.drop('words').sum() / counts['words'])}.",
     )

@@ -30,7 +30,14 @@ def _bits(counts: np.ndarray) -> np.ndarray:
 
 
 class C45(ClassifierMixin, BaseEstimator):
-    """`confidence` and `fewest` are C4.5's -c and -m. After `fit`, `leaves_` is the size of the pruned tree."""
+    """Quinlan's C4.5 decision tree, as a scikit-learn classifier. After `fit`, `leaves_` is the pruned tree's size.
+
+    :param confidence: for pruning, C4.5's `-c`. Less prunes more.
+    :param fewest: rows on each side of a cut, its `-m`.
+
+    >>> tonebook.C45().fit([[1], [2], [3], [7], [8], [9]], list("aaabbb")).leaves_
+    2
+    """
 
     def __init__(self, confidence: float = 0.25, fewest: int = 2) -> None:
         self.confidence = confidence

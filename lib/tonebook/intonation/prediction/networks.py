@@ -38,9 +38,14 @@ def jacobian(layers: Layers, values: np.ndarray) -> np.ndarray:
 
 
 class SaturatingNetwork(ClassifierMixin, BaseEstimator):
-    """One output for each class, fitted to 0 and 1 by least squares; the most active one is the answer.
+    """A scikit-learn classifier with a saturating linear unit for each class, fitted to 0 and 1 by least squares.
 
-    With `hidden`, a layer of as many units as there are inputs comes between. `losses_` has each epoch's error.
+    :param hidden: put a layer between, with as many units as there are inputs.
+    :param epochs: of Levenberg-Marquardt. After `fit`, `losses_` has the error of each.
+    :param random_state: for the first weights.
+
+    >>> tonebook.SaturatingNetwork().fit([[1], [2], [8], [9]], list("aabb")).predict([[7]]).tolist()
+    ['b']
     """
 
     def __init__(self, hidden: bool = False, *, epochs: int = 30, random_state: int | None = 0) -> None:
