@@ -16,8 +16,31 @@
 # audible meaning. Nothing says which.
 #
 # {cite:t}`schenck2025` trained three such models on isolated syllables. In one, which
-# heard only men, the codes came to resemble the tones. We ask how one could tell, whether it happens again, and what
-# it takes to make it happen every time.
+# heard only men, the codes came to resemble the tones. We ask how one could tell, and whether it happens again.
+
+# %% [markdown] tags=["recorded"]
+# ## The answer
+#
+# The paper claims that a ciwGAN learns the four tones of Mandarin from men's speech, with no labels. We trained
+# miniatures of it on one man and two women, who stand in for the paper's six speakers.
+
+# %% tags=["recorded", "remove-input"]
+import tonebook
+from tonebook.chapters.ciwgan import report
+
+record = tonebook.recorded("ciwgan").tables
+report.show_answer(record["models"], record["natural"])
+tonebook.show(
+    tonebook.plot.code_scores(
+        record["models"], record["natural"], measures=["tone_agreement", "agreement_at_one"]
+    ),
+    "The share of outputs that carry their code's tone, with the code at 2 (left) and as trained (right). "
+    "Every seed is a dot. The lines need no generator.",
+)
+
+# %% [markdown] tags=["recorded"]
+# Miniatures this briefly trained say little about the paper's network at full size.
+# [The recorded study](../book/studies/ciwgan) has every voice and measure. The rest of this page works the method.
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
@@ -40,23 +63,16 @@ import tonebook
 
 run = tonebook.start("ciwgan", globals())
 
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+
 from tonebook.chapters import corpora
-from tonebook.chapters.ciwgan import report
-from tonebook.ciwgan import study
+from tonebook.chapters.ciwgan import experiment, report
+from tonebook.ciwgan.outputs import hidden_layers
 from tonebook.corpus import overview
-from tonebook.runner.results import RECORDED
 
 # %% [markdown]
-# ## Three recipes
-#
-# | Recipe | What it is |
-# |---|---|
-# | `paper` | The paper's objective and optimiser. Q hears the waveform, and may settle on any cue at all. |
-# | `paper-faster` | The same objective with the optimiser of `pitch`: a higher learning rate, and more generator updates. |
-# | `pitch` | Ours. Q hears only the height, slope and curvature of the pitch. Its classes are clusters of the real clips, and the critic asks whether a clip is a real member of its class. |
-#
-# No recipe sees a tone label, and the last checkpoint is always the one reported. But `pitch` is told to listen to
-# pitch. Its success would show that a learner with that bias can find the tones, and not that no bias is needed.
+# ## Cut the syllables into clips
 #
 # The paper's network makes a second of 16 kHz audio. Ours is by default a **miniature** with a tenth of that sample
 # rate, which carries the pitch and little else. Expect a hum, and no words.
@@ -64,23 +80,69 @@ from tonebook.runner.results import RECORDED
 # %%
 speech = tonebook.load_corpus(corpus, **run.reading)
 heard = [speech, *map(tonebook.load_corpus, more_corpora)]
-plans = study.plan_models(
-    heard, voices=voices, recipes=recipes, seeds=range(seed, seed + seeds),
-    settings=network | ({"steps": train_steps} if train_steps else {}),
+shape = tonebook.CiwganRecipe(**network)
+clips = tonebook.cut_waveforms(
+    heard, voices=voices, samples=shape.samples, sample_rate=network.get("sample_rate")
 )
-models = study.obtain(
-    plans, recorded=None if train_steps else RECORDED / "ciwgan" / "mandarin" / "generators",
-    prefer_recorded=not voices,
+
+settings = network | ({"steps": train_steps} if train_steps else {})
+stored = None if train_steps else experiment.RECORDED_GENERATORS
+plan = experiment.plan(  # A (voice, recipe, seed) for each model.
+    clips, recipes, range(seed, seed + seeds), settings,
+    prefer=None if voices else stored,
 )
-tables = study.examine(
-    models, vectors=vectors, value=code_value, f0_range=f0_range, seed=seed
+clips = {voice: clips[voice] for voice, _, _ in plan}
+
+# %% [markdown]
+# ## Fit a judge to natural speech
+#
+# A classifier learns to name the tone of a natural clip from its F0. It will judge what the generators say, and it
+# alone sees the labels. We also ask how far k-means gets with no generator, and whether the tone can be guessed without
+# listening. If each speaker said one tone, the judge would be judging voices.
+
+# %%
+forest = RandomForestClassifier(oob_score=True, random_state=seed)
+judges = {
+    voice: tonebook.ToneJudge(each, estimator=forest, f0_range=f0_range, seed=seed)
+    for voice, each in clips.items()
+}
+natural = pd.concat([each.natural for each in judges.values()], ignore_index=True)
+baselines = pd.concat([each.baselines(codes=shape.codes) for each in judges.values()])
+confounds = pd.concat(
+    tonebook.check_confounds(judge.natural).assign(model=voice)
+    for voice, judge in judges.items()
 )
 
 # %% tags=["remove-input"]
 for each in heard:
     corpora.show_corpus(each, papers_corpus="Tone Perfect")
-tables |= overview.tables(speech)
-report.show_voices(tables)
+thin_speakers = experiment.thin_speakers(clips)
+run.keep(natural=baselines, confounds=confounds, thin_speakers=thin_speakers, **overview.tables(speech))
+report.show_voices(baselines)
+report.show_checks(confounds, thin_speakers)
+
+# %% [markdown]
+# ## Train
+#
+# | Recipe | What it is |
+# |---|---|
+# | `paper` | The paper's objective and optimiser. Q hears the waveform, and may settle on any cue at all. |
+# | `paper-faster` | The same objective, with a higher learning rate and more generator updates. |
+# | `pitch` | A control, with that faster optimiser. k-means first clusters the real clips by the height, slope and curvature of their F0. The generator is then taught to speak those clusters. |
+#
+# No recipe sees a tone label, and the last checkpoint is always the one reported. But under `pitch` the categories are
+# fixed before training starts, so its generator discovers nothing. It shows what success would look like.
+
+# %%
+gans = [  # Add generator=, critic= or q= to train a torch module of your own.
+    tonebook.train_ciwgan(
+        clips[voice], recipe=recipe, seed=its_seed, stored=stored, **settings
+    )
+    for voice, recipe, its_seed in plan
+]
+
+# %% tags=["remove-input"]
+report.show_origins(gans)
 
 # %% [markdown]
 # ## What each code says
@@ -88,13 +150,22 @@ report.show_voices(tables)
 # As in the paper, the same noise vectors are spoken with each code in turn. The code is set higher than in training,
 # which exaggerates what it stands for. F0 is tracked where an output is louder than −30 dB, and stretched to 50 points.
 
+# %%
+def listen(gan: tonebook.Ciwgan, **changes: object) -> pd.DataFrame:
+    """A row for each output: its code, its F0, and the tone that the judge hears."""
+    options = {"vectors": vectors, "code_value": code_value, "seed": seed} | changes
+    said = tonebook.generate(gan, **options)
+    return judges[gan.voice].label(said)
+
+
+outputs = pd.concat([listen(gan) for gan in gans], ignore_index=True)
+matches = tonebook.match_codes(outputs, natural)
+natural_contours, contours = experiment.contour_tables(natural, outputs, matches)
+
 # %% tags=["remove-input"]
-report.show_contours(tables)
-report.play_codes(
-    models, tables, value=code_value,
-    allowed=embed_audio or all(each.redistributable for each in heard),
-    credit="; ".join(each.credit for each in heard if each.credit),
-)
+run.keep(contours=contours, natural_contours=natural_contours)
+report.show_contours(contours, natural_contours, matches)
+report.play_codes(gans, matches, heard, code_value=code_value, embed_audio=embed_audio)
 
 # %% [markdown]
 # ## Measures that are harder to game
@@ -104,12 +175,21 @@ report.play_codes(
 # So would a model whose few voiced outputs happen to differ. We add three measures.
 #
 # - The **voiced share** counts the outputs that have an F0 at all.
-# - For **tone agreement**, a classifier fitted to natural contours names the tone of each output. Codes are matched
+# - For **tone agreement**, the judge names the tone of each output, however unnatural. Codes are matched
 #   one to one with tones on half of the outputs, and scored on the other half. An unvoiced output is wrong.
 # - **Diversity** is the share of natural contours that have an output close by. Four memorised clips would score about 4%.
 
+# %%
+scores = tonebook.score_codes(outputs, natural, seed=seed)
+as_trained = pd.concat(listen(gan, code_value=1) for gan in gans)
+at_one = tonebook.score_codes(
+    as_trained, natural, measures=["tone_agreement", "diversity"], seed=seed
+)
+models = experiment.model_table(gans, scores, at_one, baselines)
+
 # %% tags=["remove-input"]
-report.show_scores(tables)
+run.keep(models=models)
+report.show_scores(models, baselines, confounds)
 
 # %% [markdown]
 # ## In what order do the tones appear?
@@ -118,8 +198,29 @@ report.show_scores(tables)
 # tone 3 last. The paper reads a model that had learnt only tones 1 and 4 as a stage on that road. With checkpoints,
 # we can watch. A tone has *appeared* once more than half of its code's outputs are heard as that tone, and stay so.
 
+# %%
+enough = experiment.enough_vectors(vectors, shape.codes)
+earlier = [
+    listen(gan, vectors=enough, step=step)
+    for gan in gans
+    for step in list(gan.checkpoints)[:-1]
+]
+measures = ["voiced_share", "adjusted_r2", "tone_agreement", "diversity"]
+progress = [
+    tonebook.score_codes(each, natural, measures=measures, seed=seed)
+    for each in earlier
+]
+training = experiment.training_table(scores, progress)
+tones = experiment.tone_table([*earlier, outputs], matches)
+
 # %% tags=["remove-input"]
-report.show_learning(tables)
+run.keep(training=training, tones=tones)
+tonebook.show(
+    tonebook.plot.code_training(training),
+    "The measures through training. Each line is a seed, and ends at the figure given above.",
+    name="training",
+)
+report.show_tones(tones, language=speech.language)
 
 # %% [markdown]
 # ## Where in the generator is the pitch?
@@ -129,16 +230,29 @@ report.show_learning(tables)
 # cannot carry a frequency above half its rate, the Nyquist limit. The paper's Conv2 stops at 125 Hz, so its failure
 # there was largely settled before training began. Compare layers by their rate, and not by their number.
 
+# %%
+signals = [
+    listen(gan, layer=layer)
+    for gan in gans
+    for layer in list(hidden_layers(gan.generator))[::-1][:3]
+    if gan.seed == seed
+]
+if signals:  # A generator of your own may have no hidden convolution.
+    hidden = pd.concat(signals)
+    layers = tonebook.correlate_layers(hidden, outputs)
+    layer_contours = experiment.layer_table(outputs, hidden)
+
 # %% tags=["remove-input"]
-report.show_layers(tables)
-study.save_generators(models, run.folder / "generators")
-run.keep(**tables)
-run.save(data={each.name: each.digest for each in heard}, models=[])
+if signals:
+    run.keep(layers=layers, layer_contours=layer_contours)
+    report.show_layers(layers, layer_contours, matches)
+origins = experiment.save_generators(gans, run.folder / "generators")
+run.save(data={each.name: each.digest for each in heard}, models=origins)
 
 # %% [markdown]
 # ## What to try
 #
-# Add these to `tonebook run ciwgan`. A miniature trains in about a minute.
+# Add these to `tonebook run ciwgan`. To train a network of your own, see [the manual](../docs/ciwgan.md#your-own-networks).
 #
 # | Question | Parameters |
 # |---|---|

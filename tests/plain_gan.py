@@ -1,37 +1,49 @@
-"""The ciwGAN networks on stock modules and autograd alone: the reference for tests and benchmarks."""
+"""The ciwGAN networks on stock modules alone: the reference for tests and benchmarks."""
 
 from itertools import pairwise
 
 import torch
+from torch import nn
 from torch.nn import functional
 
-from tonebook.ciwgan import networks
+
+class PlainGenerator(nn.Module):
+    def __init__(self, channels):
+        super().__init__()
+        self.dense = nn.Linear(100, 16 * channels[0])
+        self.convolutions = nn.ModuleList(
+            nn.ConvTranspose1d(*sizes, 25, 4, 11, 1) for sizes in pairwise([*channels, 1])
+        )
+
+    def forward(self, inputs):
+        signal = self.dense(inputs).view(len(inputs), 16, -1).mT.contiguous()
+        for layer in self.convolutions:
+            signal = layer(signal.relu())
+        return signal.tanh()[:, 0]
 
 
-def _generate(self, inputs):
-    signal = self.dense(inputs).view(len(inputs), networks.FIRST_LENGTH, -1).mT.contiguous()
-    for layer in self.convolutions:
-        signal = layer(signal.relu())
-    return signal.tanh()[:, 0]
+class PlainCritic(nn.Module):
+    def __init__(self, channels, outputs):
+        super().__init__()
+        self.convolutions = nn.ModuleList(nn.Conv1d(*sizes, 25, 4, 11) for sizes in pairwise([1, *channels[::-1]]))
+        self.dense = nn.Linear(16 * channels[0], outputs)
+
+    def forward(self, waveforms):
+        signal = waveforms[:, None]
+        for layer, following in pairwise([*self.convolutions, None]):
+            signal = functional.leaky_relu(layer(signal), 0.2)
+            if following and (shift := int(torch.randint(-2, 3, ()))):
+                signal = functional.pad(signal, (-shift, 0) if shift < 0 else (0, shift), mode="reflect")
+                signal = signal[..., :shift] if shift < 0 else signal[..., shift:]
+        return self.dense(signal.mT.flatten(1))
 
 
-def _judge(self, waveforms):
-    signal = waveforms[:, None]
-    for layer, following in pairwise([*self.convolutions, None]):
-        signal = functional.leaky_relu(layer(signal), 0.2)
-        if following and (shift := int(torch.randint(-2, 3, ()))):
-            signal = functional.pad(signal, (-shift, 0) if shift < 0 else (0, shift), mode="reflect")
-            signal = signal[..., :shift] if shift < 0 else signal[..., shift:]
-    return self.dense(signal.mT.flatten(1))
-
-
-def _wasserstein(self, real, fake, between, counted):
-    (slope,) = torch.autograd.grad((self(between.requires_grad_()) * counted).sum(), between, create_graph=True)
-    of_real, of_fake = (self(torch.cat([real, fake])) * counted.repeat(2, 1)).sum(1).view(2, -1).mean(1)
-    return of_fake - of_real + 10 * (slope.norm(dim=1) - 1).square().mean(), of_real - of_fake
-
-
-def use_plain_networks(patch=setattr):
-    patch(networks.Generator, "forward", _generate)
-    patch(networks.Critic, "forward", _judge)
-    patch(networks.Critic, "wasserstein", _wasserstein)
+def plain_twin(trainer, clips):
+    """A trainer with the same weights in plain networks, which runs in float32."""
+    recipe = trainer.recipe.model_copy(update={"precision": "float32"})
+    networks = {"generator": PlainGenerator(recipe.channels)}
+    for name in ("critic", "q") if recipe.q_hears == "waveform" else ("critic",):
+        networks[name] = PlainCritic(recipe.channels, getattr(trainer, name).dense.out_features)
+    twin = type(trainer)(clips, recipe, 0, **networks)
+    twin.load_state_dict(trainer.state_dict())
+    return twin

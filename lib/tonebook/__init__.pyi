@@ -7,6 +7,16 @@ from .acoustics.spectra import spectrogram as spectrogram
 from .acoustics.spectra import track_formants as track_formants
 from .acoustics.voice import measure_voices as measure_voices
 from .acoustics.voice import track_pitch as track_pitch
+from .ciwgan.cutting import cut_waveforms as cut_waveforms
+from .ciwgan.judge import ToneJudge as ToneJudge
+from .ciwgan.outputs import generate as generate
+from .ciwgan.recipes import CiwganRecipe as CiwganRecipe
+from .ciwgan.scores import correlate_layers as correlate_layers
+from .ciwgan.scores import match_codes as match_codes
+from .ciwgan.scores import score_codes as score_codes
+from .ciwgan.training import Ciwgan as Ciwgan
+from .ciwgan.training import train_ciwgan as train_ciwgan
+from .ciwgan.waveforms import Waveforms as Waveforms
 from .clustering import cluster as cluster
 from .confounds import check_confounds as check_confounds
 from .corpus.contours import read_contours as read_contours

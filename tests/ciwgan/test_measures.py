@@ -4,15 +4,14 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from planted_tones import TINY, planted
+from sklearn.neighbors import KNeighborsClassifier
 
 import tonebook
 from support import voice, write_audio
 from tonebook import InputError
-from tonebook.acoustics.pitch import PitchRange
-from tonebook.ciwgan import agreement, gam, order, outputs, study
-from tonebook.ciwgan.evaluation import correlation
-from tonebook.ciwgan.tokens import cut_tokens, voice_groups
-from tonebook.runner.results import RECORDED
+from tonebook.ciwgan import agreement, gam
+from tonebook.corpus.f0_tracks import contour_values
 
 TIME = np.linspace(0, 1, 50)
 SHAPES = np.array([160 + 0 * TIME, 110 + 50 * TIME, 95 + 80 * (TIME - 0.5) ** 2, 190 - 80 * TIME])
@@ -29,9 +28,18 @@ def contours(seed, shapes=SHAPES):
     )
 
 
+def tokens(values, **columns):
+    return pd.DataFrame(values).add_prefix("f0_").assign(model="all", **columns)
+
+
 @pytest.fixture(scope="module")
 def judge():
-    return agreement.ToneJudge(contours(0), CODES, seed=0)
+    return tonebook.ToneJudge(planted(), f0_range=(60, 350))
+
+
+def scores_of(judge, waveforms, codes):
+    outputs = judge.label(tonebook.Waveforms(waveforms, pd.DataFrame({"code": codes}), 1600))
+    return tonebook.score_codes(outputs, judge.natural).iloc[0], tonebook.match_codes(outputs, judge.natural)
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with mgcv")
@@ -48,17 +56,31 @@ def test_adjusted_r2_is_mgcvs(tmp_path):
 
 
 def test_true_tones_agree_under_any_numbering_and_shuffled_codes_do_not(judge):
-    heard = judge(contours(1, SHAPES[[2, 0, 3, 1]]))
-    found = agreement.agreement(CODES, heard, 4)
-    assert found.share > 0.95 and found.tone_of_code.tolist() == [2, 0, 3, 1]
-    assert agreement.by_chance(CODES, heard, 4, seed=0).mean() == pytest.approx(0.25, abs=0.02)
+    tones = np.tile([2, 0, 3, 1], 12)
+    scores, matches = scores_of(judge, planted().waveforms[12 * tones + np.arange(48) // 4], CODES[:48])
+    assert scores["tone_agreement"] == 1 and matches["tone"].tolist() == list("2031")
+    assert scores["chance"] == pytest.approx(0.25, abs=0.03) and scores["agreement_p"] == 0.005
+
+
+def test_a_generator_that_says_one_thing_is_at_chance():
+    said = tokens(contours(0), code=CODES, tone="3")
+    scores = tonebook.score_codes(said, said.assign(tone=(CODES + 1).astype(str)), measures=["chance", "agreement_p"])
+    assert scores.to_numpy().tolist() == [["all", 0.25, 1.0]]
 
 
 def test_four_heights_and_rare_voicing_fool_r2_but_not_agreement(judge):
-    heights = contours(1, np.array([150, 170, 200, 240])[:, None] + 0 * TIME)
-    rare = np.where((np.arange(400) // 4 % 10 == 0)[:, None], contours(1), np.nan)
+    heights = np.array([voice(height, 0.64, 1600) for height in (150, 170, 200, 240)])[CODES[:80]]
+    rare = planted().waveforms[12 * CODES[:80] + np.arange(80) % 12] * (np.arange(80) // 4 % 10 == 0)[:, None]
     for gamed, most in ((heights, 0.5), (rare, 0.1)):
-        assert gam.adjusted_r2(gamed, CODES) > 0.8 and agreement.agreement(CODES, judge(gamed), 4).share <= most
+        scores, _ = scores_of(judge, gamed, CODES[:80])
+        assert scores["adjusted_r2"] > 0.8 and scores["tone_agreement"] <= most
+
+
+def test_any_classifier_can_judge_and_is_scored_on_clips_that_it_has_not_seen():
+    clips, nearest = planted(), KNeighborsClassifier(1)
+    shuffled = clips._replace(table=clips.table.sample(frac=1, random_state=0))
+    assert tonebook.ToneJudge(clips, estimator=nearest).accuracy == 1
+    assert tonebook.ToneJudge(shuffled, estimator=nearest).accuracy < 0.5
 
 
 def test_memorised_clips_have_no_diversity():
@@ -73,39 +95,35 @@ def test_whole_tokens_are_permuted():
     assert gam.permutation_p(contours(0, SHAPES[[0] * 4]), CODES, seed=0) > 0.05
 
 
-def test_the_correlation_is_pearsons():
-    first, second = contours(0), contours(1)
-    found = correlation(first, second)
-    assert found["ci_low"] < found["r"] == pytest.approx(np.corrcoef(first.ravel(), second.ravel())[0, 1])
+def test_the_correlation_is_pearsons_between_the_same_clips():
+    first, second = (tokens(contours(seed), code=CODES, vector=np.arange(400) // 4) for seed in (0, 1))
+    found = tonebook.correlate_layers(first.assign(layer="Conv1", layer_rate=100), second[::-1]).iloc[0]
+    assert found["ci_low"] < found["r"] == pytest.approx(np.corrcoef(contours(0).ravel(), contours(1).ravel())[0, 1])
 
 
-def test_the_gate_and_the_range():
+def test_a_hidden_layer_comes_at_the_outputs_length_with_its_own_rate():
+    gan = tonebook.train_ciwgan(planted(), steps=5, **TINY)
+    hidden = tonebook.generate(gan, vectors=2, layer="Conv2")
+    assert hidden.waveforms.shape == (8, 1024) and set(hidden.table["layer_rate"]) == {400}
+    with pytest.raises(InputError, match="no layer 'Conv3'"):
+        tonebook.generate(gan, layer="Conv3")
+
+
+def test_the_gate_and_the_range(judge):
     sounds = np.array([voice([120, 150], 0.64, 1600), 0.05 * voice(120, 0.64, 1600)])
-    loud, faint = outputs.contours_of(sounds, 1600, PitchRange(60, 350))
+    heard = judge.label(tonebook.Waveforms(sounds, pd.DataFrame({"code": [0, 1]}), 1600))
+    loud, faint = contour_values(heard).to_numpy()
     assert loud == pytest.approx(np.linspace(121, 149, 50), abs=2) and np.isnan(faint).all()
-
-
-def test_a_tone_appears_when_it_stays():
-    shares = {"1": [0.9, 0.9, 0.9], "4": [0.6, 0.9, 0.9], "2": [0.9, 0.1, 0.9], "3": [0.9, 0.9, 0.1]}
-    rows = [("m", "r", 0, tone, step, share) for tone in shares for step, share in enumerate(shares[tone])]
-    appeared = order.appearances(pd.DataFrame(rows, columns=["model", "recipe", "seed", "tone", "step", "share"]))
-    assert appeared["step"].tolist() == [0, 0, 2, np.inf] and order.as_children(appeared).all()
+    assert heard["tone"].isna().tolist() == [False, True]
 
 
 def test_clips_of_any_rate_and_length_are_padded_or_cut_and_counted(tmp_path):
     write_audio(tmp_path / "ma1.wav", voice(150, 0.3, 44_100), 44_100)
     write_audio(tmp_path / "ma2.wav", voice(150, 1.0, 8000), 8000)
-    tokens = cut_tokens([tonebook.load_corpus(tmp_path, language="cmn")], rate=1600, samples=1024)
-    assert tokens.table["cut_short"].tolist() == [False, True] and not tokens.waveforms[0, 481:].any()
-    assert np.abs(tokens.waveforms).max(axis=1).tolist() == [1, 1] and list(voice_groups(tokens, [])) == ["all"]
+    corpus = tonebook.load_corpus(tmp_path, language="cmn")
+    (clips,) = tonebook.cut_waveforms(corpus, sample_rate=1600).values()
+    assert clips.table["cut_short"].tolist() == [False, True] and not clips.waveforms[0, 481:].any()
+    assert np.abs(clips.waveforms).max(axis=1).tolist() == [1, 1] and clips.voice == "all"
+    assert tonebook.cut_waveforms(corpus)["all"].sample_rate == 1200
     with pytest.raises(InputError, match="no voice 'male'"):
-        voice_groups(tokens, ["male"])
-
-
-def test_recorded_weights_serve_only_the_audio_that_they_were_trained_on(speech):
-    def obtained(corpus, **settings):
-        plans = study.plan_models([corpus], voices=["man"], recipes=["pitch"], seeds=[0], settings=settings)
-        return plans[0].identity in study.library.by_identity(RECORDED / "ciwgan" / "generators")
-
-    sample = tonebook.load_corpus("sample-mandarin")
-    assert obtained(sample) and not obtained(speech) and not obtained(sample, batch=8)
+        tonebook.cut_waveforms(corpus, voices=["male"])

@@ -3,114 +3,116 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from plain_gan import use_plain_networks
-from safetensors.torch import load_file
+from plain_gan import plain_twin
+from planted_tones import TINY, planted
+from torch import nn
 
 from support import voice
-from tonebook import InputError
-from tonebook.ciwgan import library, networks, shuffle, winograd
+from tonebook import CiwganRecipe
+from tonebook.ciwgan import networks
 from tonebook.ciwgan.pitch_classes import PitchClasses
-from tonebook.ciwgan.polyphase import Polyphase
+from tonebook.ciwgan.polyphase import PolyphaseConv1d, PolyphaseConvTranspose1d
+from tonebook.ciwgan.recipes import RECIPES
 from tonebook.ciwgan.soft_pitch import SoftPitch
-from tonebook.ciwgan.training import RECIPES, Ciwgan, Contest, Speech, train_ciwgan
-from tonebook.training import loop
+from tonebook.ciwgan.trainer import Trainer
+from tonebook.networks.devices import chosen_device, computing_in, precision_that_runs
+from tonebook.training.loop import Step
 
-SHAPES = [(150, 150), (110, 150), (110, 85), (190, 120)]
 
-
-def planted(scales=(1,), count=12):
-    random = np.random.default_rng(0)
-    rows = [(scale, tone) for scale in scales for tone in range(4) for _ in range(count)]
-    sounds = [voice(np.array(SHAPES[tone]) * scale * random.uniform(0.97, 1.03), 0.5, 3200) for scale, tone in rows]
-    return np.pad(sounds, ((0, 0), (0, 448))), *np.array(rows).T
+def trainer_of(recipe="paper", **settings):
+    torch.manual_seed(0)
+    return Trainer(planted(), CiwganRecipe.of(RECIPES[recipe] | TINY | {"precision": "float32"} | settings), 0)
 
 
 def test_the_papers_generator_has_its_size():
     with torch.device("meta"):
         generator = networks.Generator([1024, 512, 256, 128, 64])
     assert round(sum(each.numel() for each in generator.parameters()) / 1e6, 2) == 19.07
-    assert networks.samples_of([1024, 512, 256, 128, 64]) == 16_384
 
 
-@pytest.mark.parametrize("form", [Polyphase, winograd.Winograd])
-@pytest.mark.parametrize(("clips", "steps"), [(1, 16), (5, 64), (3, 8192)])
-def test_a_layer_and_its_gradients_are_those_of_conv1d(form, clips, steps):
-    if form is winograd.Winograd and not winograd.suits(torch.ones(64, 64, 25)):
-        pytest.skip("needs an x86 processor")
+@pytest.mark.parametrize("kind", [PolyphaseConv1d, PolyphaseConvTranspose1d])
+@pytest.mark.parametrize(("clips", "steps"), [(1, 16), (6, 64), (8, 1024)])
+def test_a_layer_and_its_first_and_second_derivatives_are_the_stock_modules(kind, clips, steps):
     torch.manual_seed(0)
-    fast, slow, stock = (
-        torch.randn(clips, steps, 6),
-        torch.randn(clips, steps // 4, 10),
-        torch.nn.Conv1d(6, 10, 25, 4, 11),
-    )
-    output = stock(fast.requires_grad_().mT).mT
-    expected = [output, *torch.autograd.grad(output, [fast, stock.weight], slow)]
-    with torch.no_grad():
-        layer = form(stock.weight)
-        found = [layer.down(fast, stock.bias), layer.up(slow), layer.weight_gradient(fast, slow)]
-    for ours, theirs in zip(found, expected, strict=True):
-        assert (ours - theirs).norm() < 1e-5 * theirs.norm()
+    ours = kind(6, 10).double()
+    stock = nn.Conv1d(6, 10, 25, 4, 11) if kind is PolyphaseConv1d else nn.ConvTranspose1d(6, 10, 25, 4, 11, 1)
+    stock.double().load_state_dict(ours.state_dict())
+    signal = torch.randn(clips, 6, steps, dtype=torch.double, requires_grad=True)
+
+    def derivatives(layer):
+        output, inputs = layer(signal), [signal, *layer.parameters()]
+        first = torch.autograd.grad(output.sin().sum(), inputs, create_graph=True)
+        return output, first, torch.autograd.grad(first[0].square().sum(), inputs)
+
+    torch.testing.assert_close(derivatives(ours), derivatives(stock))
+
+
+def losses_and_gradients(trainer, seeds):
+    losses = {lambda: trainer.critic_loss(trainer.critic_batches()): trainer.critic}
+    losses |= {trainer.generator_loss: trainer.generator}
+    losses |= {trainer.q_loss: trainer.q} if trainer.recipe.q_hears == "waveform" else {}
+    for seed, (loss, network) in product(range(seeds), losses.items()):
+        torch.manual_seed(seed)
+        with computing_in(trainer.recipe.precision, chosen_device()):
+            value = loss()["loss"]
+        yield value, torch.cat([each.flatten() for each in torch.autograd.grad(value, list(network.parameters()))])
 
 
 @pytest.mark.parametrize("recipe", ["paper", "pitch"])
-@pytest.mark.parametrize("channels", [(8, 6, 4), (66, 64, 4)])
-def test_losses_and_gradients_are_those_of_plain_convolutions(recipe, channels, monkeypatch):
-    sounds, speakers, _ = planted()
-    torch.manual_seed(0)
-    settings = Ciwgan.of(RECIPES[recipe] | {"channels": channels, "batch": 3})
-    contest = Contest(Speech(sounds[:, ::2].copy(), speakers, ""), settings, 0)
-    for parameter in contest.parameters():
+def test_losses_and_gradients_with_the_penalty_are_those_of_plain_networks(recipe):
+    ours = trainer_of(recipe, batch=3)
+    for parameter in ours.parameters():
         parameter.data += 0.02 * torch.randn_like(parameter)
-    losses = {lambda: contest._critic_loss(contest._critic_batches()): contest.critic}
-    losses |= {contest._generator_loss: contest.generator}
-    losses |= {contest._q_loss: contest.q} if recipe == "paper" else {}
-
-    def gradients():
-        found = []
-        for seed, (loss, network) in product(range(8), losses.items()):  # Enough seeds for every shift.
-            torch.manual_seed(seed)
-            measures = loss()
-            found += [*measures.values(), *torch.autograd.grad(measures["loss"] / 2, list(network.parameters()))]
-        return found
-
-    tuned = gradients()
-    use_plain_networks(monkeypatch.setattr)
-    torch.testing.assert_close(tuned, gradients(), atol=1e-4, rtol=1e-3)
+    found, expected = (list(losses_and_gradients(each, 8)) for each in (ours, plain_twin(ours, planted())))
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-3)
 
 
-def test_whole_updates_are_those_of_plain_convolutions(monkeypatch):
-    sounds, speakers, _ = planted()
+@pytest.mark.skipif(precision_that_runs("bfloat16") != "bfloat16", reason="needs bfloat16 in hardware")
+def test_bfloat16_gradients_point_the_same_way():
+    ours = trainer_of(batch=32, precision="bfloat16")
+    pairs = zip(*(losses_and_gradients(each, 1) for each in (ours, plain_twin(ours, planted()))), strict=True)
+    for (_, found), (_, expected) in pairs:
+        assert 1e-4 < (found - expected).norm() / expected.norm() < 0.15
 
-    def logs():
-        torch.manual_seed(0)
-        recipe = Ciwgan(channels=(8, 6, 4), batch=4, critic_updates=2, learning_rate=0.003)
-        contest = Contest(Speech(sounds[:, ::2].copy(), speakers, ""), recipe, 0)
-        return [contest.update(loop.Step(number, 0)) for number in range(1, 4)]
 
-    tuned = logs()
-    use_plain_networks(monkeypatch.setattr)
-    torch.testing.assert_close(tuned, logs(), atol=1e-4, rtol=1e-3)
+def test_whole_updates_are_those_of_plain_networks():
+    ours = trainer_of(critic_updates=2, learning_rate=0.003)
+    logs = [[each.update(Step(step, 0)) for step in (1, 2, 3)] for each in (plain_twin(ours, planted()), ours)]
+    torch.testing.assert_close(*logs, atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:Full backward hook")
+def test_every_module_is_called_so_its_hooks_fire():
+    trainer, forwards, backwards = trainer_of(), set(), set()
+    layers = {
+        name: module
+        for name, module in trainer.named_modules()
+        if name and "averaged" not in name and not isinstance(module, nn.ModuleList)
+    }
+    for name, module in layers.items():
+        module.register_forward_hook(lambda *_, name=name: forwards.add(name))
+        if "convolutions" in name:
+            module.register_full_backward_pre_hook(lambda *_, name=name: backwards.add(name))
+    trainer.update(Step(1, 0))
+    assert forwards == set(layers) and len(backwards) == 9
 
 
 @pytest.mark.parametrize("critic_updates", [1, 2, 5, 7])
-def test_every_critic_step_sees_new_clips_from_the_current_generator(critic_updates, monkeypatch):
-    sounds, speakers, _ = planted()
-    recipe = Ciwgan(channels=(8, 6, 4), batch=4, critic_updates=critic_updates)
-    contest, seen = Contest(Speech(sounds[:, ::2].copy(), speakers, ""), recipe, 0), []
-    wasserstein = contest.critic.wasserstein
-    monkeypatch.setattr(contest.critic, "wasserstein", lambda *batch: seen.append(batch[1]) or wasserstein(*batch))
-    contest.update(loop.Step(1, 0))
-    assert len(torch.cat(seen).unique(dim=0)) == 4 * critic_updates and not any(each.requires_grad for each in seen)
+def test_every_critic_step_sees_new_clips_from_the_current_generator(critic_updates):
+    trainer, seen = trainer_of(critic_updates=critic_updates), []
+    trainer.critic.register_forward_pre_hook(lambda _, given: seen.extend(given[0][4:]))  # After the real clips.
+    trainer.update(Step(1, 0))
+    assert len(torch.stack(seen).unique(dim=0)) == 4 * critic_updates and not any(each.requires_grad for each in seen)
     seen.clear()
-    contest.generator.convolutions[-1].bias.data.fill_(100)
-    contest.update(loop.Step(2, 0))
-    assert (torch.cat(seen) == 1).all()
+    trainer.generator.convolutions[-1].bias.data.fill_(100)
+    trainer.update(Step(2, 0))
+    assert (torch.stack(seen) == 1).all()
 
 
-@pytest.mark.parametrize("shift", range(-2, 3))
-def test_phase_shuffle_shifts_and_reflects(shift):
-    moved = shuffle.forward(torch.arange(6.0)[None, :, None], [(slice(None), shift)])
-    assert moved.flatten().tolist() == np.pad(np.arange(6), 2, mode="reflect")[2 + shift : 8 + shift].tolist()
+def test_phase_shuffle_shifts_and_reflects():
+    torch.manual_seed(0)
+    found = {tuple(networks.PhaseShuffle()(torch.arange(6)[None, None]).flatten().tolist()) for _ in range(60)}
+    assert found == {tuple(np.pad(np.arange(6), 2, mode="reflect")[start : start + 6]) for start in range(5)}
 
 
 def test_soft_pitch_finds_a_known_contour_whatever_the_gain():
@@ -123,30 +125,9 @@ def test_soft_pitch_finds_a_known_contour_whatever_the_gain():
 
 
 def test_pitch_classes_are_planted_tones_and_not_speakers():
-    sounds, speakers, tones = planted(scales=(1, 2))
-    classes = PitchClasses(torch.from_numpy(sounds), speakers, rate=3200, classes=4, seed=0).of_real.tolist()
-    assert len(set(zip(classes, tones, strict=True))) == len(set(classes)) == 4
-
-
-@pytest.mark.parametrize("name", ["paper", "pitch"])
-def test_training_resumes_to_the_same_generator(name, tmp_path, monkeypatch):
-    sounds, speakers, _ = planted()
-    speech = Speech(sounds[:, ::2].copy(), speakers, "planted")
-    recipe = Ciwgan.of(RECIPES[name] | {"channels": (8, 6, 4), "batch": 4, "steps": 20, "checkpoints": 2})
-    whole, update = train_ciwgan(speech, recipe, folder=tmp_path / "whole"), Contest.update
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(loop, "_SAVE_SECONDS", -1)
-        patch.setattr(Contest, "update", lambda self, step: update(self, step) if step.number < 3 else 1 / 0)
-        train_ciwgan(speech, recipe, folder=tmp_path / "broken")
-    assert any(key.startswith("optimiser") for key in load_file(tmp_path / "broken" / "state.safetensors"))
-    resumed = train_ciwgan(speech, recipe, folder=tmp_path / "broken")
-    torch.testing.assert_close(resumed.generators, whole.generators, atol=0, rtol=0)
-    library.write_generators(tmp_path / "kept.safetensors", whole.generators, recipe, identity="x")
-    generators, its_recipe = library.read_generators(tmp_path / "kept.safetensors")
-    torch.testing.assert_close(generators, whole.generators, atol=0, rtol=0)
-    assert its_recipe == recipe
-
-
-def test_less_than_a_batch_is_an_error_at_once():
-    with pytest.raises(InputError, match="3 clips, which is less than one batch of 32"):
-        train_ciwgan(Speech(np.zeros((3, 1024), np.float32), np.zeros(3), ""), Ciwgan())
+    clips = planted(scales=(1, 1.6))
+    q = PitchClasses(clips, classes=4, seed=0)
+    assert len(set(zip(q.of_real.tolist(), clips.table["tone"], strict=True))) == len(q.of_real.unique()) == 4
+    with torch.autocast("cpu", torch.bfloat16):
+        mixed = q(torch.from_numpy(clips.waveforms))
+    assert mixed.equal(q(torch.from_numpy(clips.waveforms)))

@@ -14,8 +14,8 @@ _MODEL = "facebook/wav2vec2-base-960h"
 _CAPTION = (
     "Tone in a speech model and in a generator. Left: Mandarin tone can be read from the lower layers of a model "
     "that only ever heard English. "
-    "Right: mean F0 of the four codes of a generator that was never given a tone label (first seed, two women's "
-    "voices)."
+    "Right: mean F0 of the four codes of a generator that was taught to speak four k-means clusters of F0 (first "
+    "seed, two women's voices, the code at 2). The clustering found the tones, and the generator did not."
 )
 
 
@@ -33,7 +33,7 @@ def front_figure() -> Figure:
     draw_contours(
         right, gan["contours"].query("model == 'female' and recipe == 'pitch' and seed == 0"), looks("1234"), by="code"
     )
-    right.set(title="A ciwGAN that listens to pitch", xlabel="Voiced span (%)", ylabel="F0 (Hz)")
+    right.set(title="A ciwGAN given clusters of F0", xlabel="Voiced span (%)", ylabel="F0 (Hz)")
     right.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
@@ -65,6 +65,8 @@ def _numbers() -> dict[str, str]:
         "leaked": one("intonation_classes", "prediction", network.format(", leaked")),
         "largest_class": one("intonation_classes", "prediction", "classifier == 'majority'"),
         "ours": one("ciwgan", "models", women.format("pitch"), "tone_agreement"),
+        "ours_as_trained": one("ciwgan", "models", women.format("pitch"), "agreement_at_one"),
+        "clusters_alone": one("ciwgan", "natural", "model == 'female'", "pitch_q_agreement"),
         "theirs": one("ciwgan", "models", women.format("paper-faster"), "tone_agreement"),
         "high_r2": str(len(high)),
         "high_r2_best": f"{high['tone_agreement'].max():.0%}",

@@ -1,31 +1,53 @@
 """Trained generators in a file: a run's checkpoints, with the recipe and what identifies its training."""
 
+import json
 from pathlib import Path
 
-from safetensors import safe_open
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file
 
-from tonebook.ciwgan.training import Ciwgan, Weights
+from tonebook.ciwgan.recipes import CiwganRecipe
+from tonebook.errors import InputError
 from tonebook.training.state import write_tensors
 
 _KEPT_CHECKPOINTS = 4
 
+Weights = dict[str, torch.Tensor]
 
-def write_generators(path: Path, generators: dict[int, Weights], recipe: Ciwgan, *, identity: str) -> None:
+
+def write_generators(path: Path, generators: dict[int, Weights], recipe: CiwganRecipe, *, identity: str) -> None:
     """The last checkpoint, and up to three evenly before it."""
     steps = sorted(generators, reverse=True)[:: -(-len(generators) // _KEPT_CHECKPOINTS)]
     tensors = {f"{step}/{name}": value for step in steps for name, value in generators[step].items()}
     write_tensors(path, tensors, {"format": "1", "recipe": recipe.model_dump_json(), "identity": identity})
 
 
-def read_generators(path: str | Path) -> tuple[dict[int, Weights], Ciwgan]:
-    """Each checkpoint's weights by step, and the recipe that they were trained with."""
+def _metadata(path: str | Path, key: str) -> str:
+    try:
+        return str(safe_open(path, "pt").metadata()[key])
+    except (SafetensorError, OSError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is missing, damaged, or no file of generators. Run the chapter again.") from error
+
+
+def recipe_of(path: str | Path) -> CiwganRecipe:
+    """A file that names no precision was trained in float32."""
+    return CiwganRecipe.of({"precision": "float32"} | json.loads(_metadata(path, "recipe")))
+
+
+def read_generators(path: str | Path) -> tuple[dict[int, Weights], CiwganRecipe]:
+    """Open a file from a run's `generators/`.
+
+    :param path: a safetensors file.
+    :returns: each checkpoint's weights by step, for `Generator(recipe.channels).load_state_dict`, and that recipe.
+    """
+    recipe = recipe_of(path)
     generators: dict[int, Weights] = {}
-    with safe_open(path, "pt") as file:
-        for key in file.keys():  # noqa: SIM118
-            step, name = key.split("/")
-            generators.setdefault(int(step), {})[name] = file.get_tensor(key)
-        return dict(sorted(generators.items())), Ciwgan.model_validate_json(file.metadata()["recipe"])
+    for key, value in load_file(path).items():
+        step, _, name = key.partition("/")
+        generators.setdefault(int(step), {})[name] = value
+    return dict(sorted(generators.items())), recipe
 
 
 def by_identity(folder: Path) -> dict[str, Path]:
-    return {safe_open(path, "pt").metadata()["identity"]: path for path in sorted(folder.glob("*.safetensors"))}
+    return {_metadata(path, "identity"): path for path in sorted(folder.glob("*.safetensors"))}

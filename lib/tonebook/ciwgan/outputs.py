@@ -1,73 +1,77 @@
-"""What a generator says, and the F0 of that (section 3.2 of the paper)."""
+"""What a generator says, and what its hidden layers hold (sections 3.1 and 3.3 of the paper)."""
 
-from collections.abc import Iterator
+from copy import deepcopy
 
 import numpy as np
-import parselmouth
-import soxr
+import pandas as pd
 import torch
-from scipy import ndimage
+from torch import nn
 
-from tonebook.acoustics.pitch import STEP, WIDE_RANGE, PitchRange, fitted_range
-from tonebook.ciwgan.networks import LATENT, Generator, latent
-from tonebook.ciwgan.training import Ciwgan, Weights
+from tonebook.ciwgan.networks import LATENT, latent
+from tonebook.ciwgan.training import Ciwgan
+from tonebook.ciwgan.waveforms import Waveforms
+from tonebook.errors import InputError, listing
+from tonebook.networks.devices import chosen_device
 
-POINTS = 50
-_GATE = 10 ** (-30 / 20)  # Of full scale.
-_LOWEST_RATE = 4000  # Praat needs several samples to a period.
 _CHUNK = 64
 
 
-def generator_of(weights: Weights, recipe: Ciwgan) -> Generator:
-    with torch.device("meta"):
-        generator = Generator(recipe.channels)
-    generator.load_state_dict({name: value.float() for name, value in weights.items()}, assign=True)
-    return generator.to("cuda" if torch.cuda.is_available() else "cpu").requires_grad_(False)
+def hidden_layers(generator: nn.Module) -> dict[str, nn.Module]:
+    """Conv1, Conv2 and so on: every convolution but the last."""
+    found = [module for module in generator.modules() if isinstance(module, nn.ConvTranspose1d | nn.Conv1d)]
+    return {f"Conv{number}": module for number, module in enumerate(found[:-1], 1)}
 
 
-def fixed_inputs(count: int, codes: int, *, value: float, seed: int) -> tuple[torch.Tensor, np.ndarray]:
-    """Inputs and their code numbers: each of `count` noise vectors with each code. Every model gets the same."""
-    noise = torch.from_numpy(np.random.default_rng(seed).uniform(-1, 1, (count, LATENT - codes))).float()
-    numbers = torch.arange(codes).repeat(count)
-    return latent(numbers, noise.repeat_interleave(codes, 0), value), numbers.numpy()
-
-
-def layer_signals(generator: Generator, inputs: torch.Tensor) -> Iterator[list[np.ndarray]]:
-    """For each chunk of inputs, every layer's mean over channels, [clip, time]. The last is the waveform."""
-    for chunk in inputs.to(generator.dense.weight.device).split(_CHUNK):
-        yield [layer.mean(2).cpu().numpy() for layer in generator.layers(chunk)]
-
-
-def speak(generator: Generator, inputs: torch.Tensor) -> np.ndarray:
-    return np.concatenate([layers[-1] for layers in layer_signals(generator, inputs)])
-
-
-def as_audio(signals: np.ndarray, samples: int) -> np.ndarray:
-    """A layer's signals stretched to the output's length by linear interpolation, centred, with a peak of 1."""
-    stretched = torch.nn.functional.interpolate(torch.from_numpy(signals)[None], samples, mode="linear")[0].numpy()
+def _as_audio(signals: torch.Tensor, samples: int) -> np.ndarray:
+    stretched = nn.functional.interpolate(signals[None], samples, mode="linear")[0].numpy()
     centred = stretched - stretched.mean(axis=1, keepdims=True)
     return centred / np.abs(centred).max(axis=1, keepdims=True).clip(1e-12)
 
 
-def _contour(waveform: np.ndarray, rate: int, pitch_range: PitchRange) -> np.ndarray:
-    if rate < _LOWEST_RATE:
-        waveform, rate = soxr.resample(waveform, rate, _LOWEST_RATE), _LOWEST_RATE
-    pitch = parselmouth.Sound(waveform.astype(float), rate).to_pitch(STEP, *pitch_range)
-    times, f0 = pitch.xs(), pitch.selected_array["frequency"]
-    peaks = ndimage.maximum_filter1d(np.abs(waveform), round(2 * STEP * rate))[(times * rate).astype(int)]
-    kept = (f0 >= pitch_range.floor) & (f0 <= pitch_range.ceiling) & (peaks > _GATE)
-    if kept.sum() < 2:
-        return np.full(POINTS, np.nan)
-    return np.interp(np.linspace(times[kept][0], times[kept][-1], POINTS), times[kept], f0[kept])
+@torch.no_grad()
+def generate(
+    gan: Ciwgan,
+    *,
+    vectors: int = 200,
+    code_value: float = 2.0,
+    step: int | None = None,
+    layer: str = "output",
+    seed: int = 0,
+) -> Waveforms:
+    """Speak the same noise vectors with each code in turn, in float32.
 
+    :param gan: from `train_ciwgan`.
+    :param vectors: how many noise vectors.
+    :param code_value: what a code is set to. It is 1 in training, and the paper's 2 exaggerates it.
+    :param step: one of `gan.checkpoints`. By default, the last.
+    :param layer: "Conv1", "Conv2"... give that layer's mean over channels after the ReLU, stretched to the
+        output's length, centred, and scaled to a peak of 1.
+    :param seed: for the noise. Every model gets the same vectors.
+    :returns: `Waveforms`, whose table has `model`, `recipe`, `seed`, `step`, `layer`, `layer_rate` (hertz), `vector`,
+        `code` (from 0) and `speaker` (the voice).
 
-def contours_of(waveforms: np.ndarray, rate: int, pitch_range: PitchRange) -> np.ndarray:
-    """[clip, 50] in hertz over the voiced span. A clip with under two voiced frames above the gate is NaN."""
-    return np.array([_contour(waveform, rate, pitch_range) for waveform in waveforms])
-
-
-def range_of(waveforms: np.ndarray, speakers: np.ndarray, rate: int) -> PitchRange:
-    """A pitch range that holds each speaker's own."""
-    wide = contours_of(waveforms, rate, WIDE_RANGE)
-    floors, ceilings = zip(*(fitted_range(wide[speakers == each]) for each in np.unique(speakers)), strict=True)
-    return PitchRange(min(floors), min(max(ceilings), rate / 2))
+    >>> clips = tonebook.Waveforms(np.eye(32, 1024), pd.DataFrame({"speaker": ["mei"] * 32}), 1600)
+    >>> tonebook.generate(tonebook.train_ciwgan(clips, steps=10), vectors=3).waveforms.shape
+    (12, 1024)
+    """
+    generator, recipe, device = deepcopy(gan.generator), gan.settings, chosen_device()
+    layers, hidden = hidden_layers(generator), []
+    if layer not in ["output", *layers]:
+        raise InputError(f"The generator has no layer {layer!r}. It has {listing(['output', *layers])}.")
+    if step is not None:
+        if step not in gan.checkpoints:
+            raise InputError(f"There is no checkpoint at step {step}. They are at {list(gan.checkpoints)}.")
+        generator.load_state_dict(gan.checkpoints[step])
+    if layer in layers:
+        layers[layer].register_forward_hook(lambda _, __, signal: hidden.append(signal.mT.relu().mean(2).cpu()))
+    noise = torch.from_numpy(np.random.default_rng(seed).uniform(-1, 1, (vectors, LATENT - recipe.codes))).float()
+    codes = torch.arange(recipe.codes).repeat(vectors)
+    inputs = latent(codes, noise.repeat_interleave(recipe.codes, 0), code_value).to(device)
+    said = torch.cat([each.cpu() for each in map(generator.to(device), inputs.split(_CHUNK))])
+    signals = torch.cat(hidden) if hidden else said
+    facts = gan.keys | {"step": step or max(gan.checkpoints), "layer": layer, "speaker": gan.voice}
+    facts |= {"layer_rate": recipe.sample_rate * signals.shape[1] / recipe.samples}
+    table = pd.DataFrame(facts | {"vector": np.arange(len(codes)) // recipe.codes, "code": codes.numpy()})
+    return Waveforms(
+        _as_audio(signals, recipe.samples) if hidden else said.numpy(), table, recipe.sample_rate, gan.voice
+    )

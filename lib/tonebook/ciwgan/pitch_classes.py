@@ -1,4 +1,4 @@
-"""The Q network of the `pitch` recipe: it hears only the shape of a clip's pitch, and its classes are real ones."""
+"""The Q of the `pitch` recipe. It learns nothing: its classes are k-means clusters of the real clips' pitch."""
 
 import numpy as np
 import torch
@@ -6,21 +6,26 @@ from sklearn.cluster import KMeans
 from torch import nn
 
 from tonebook.ciwgan.soft_pitch import SoftPitch
+from tonebook.ciwgan.waveforms import Waveforms
 
 _CHUNK = 256
 
 
 class PitchClasses(nn.Module):
-    """Clusters the real clips, each speaker within their own range. No label but the speaker is used."""
+    """Clusters the real clips, each speaker within their own range. No label but the speaker is used.
+
+    `of_real` is each clip's cluster, or -1 where its speaker has too few clips to show a range.
+    """
 
     middles: torch.Tensor
     spreads: torch.Tensor
     centres: torch.Tensor
 
-    def __init__(self, waveforms: torch.Tensor, speakers: np.ndarray, *, rate: int, classes: int, seed: int) -> None:
+    def __init__(self, clips: Waveforms, *, classes: int, seed: int) -> None:
         super().__init__()
-        self.pitch = SoftPitch(rate)
-        shapes = torch.cat([self.pitch(chunk) for chunk in waveforms.split(_CHUNK)])
+        self.pitch, kept = SoftPitch(clips.sample_rate), torch.from_numpy(clips.speakers >= 0)
+        chunks, speakers = torch.from_numpy(clips.waveforms).float().split(_CHUNK), clips.speakers[kept.numpy()]
+        shapes = torch.cat([self.pitch(chunk) for chunk in chunks])[kept]
         quarters = torch.tensor([0.25, 0.5, 0.75])
         low, middle, high = torch.stack(
             [shapes[speakers == each].quantile(quarters, 0) for each in np.unique(speakers)], 1
@@ -30,7 +35,8 @@ class PitchClasses(nn.Module):
         own = self._scaled(shapes)[np.arange(len(shapes)), np.unique(speakers, return_inverse=True)[1]]
         clusters = KMeans(classes, n_init=10, random_state=seed).fit(own.numpy())
         self.register_buffer("centres", torch.from_numpy(clusters.cluster_centers_))
-        self.of_real = torch.from_numpy(clusters.labels_).long()
+        self.of_real = torch.full((len(kept),), -1)
+        self.of_real[kept] = torch.from_numpy(clusters.labels_).long()
 
     def _scaled(self, shapes: torch.Tensor) -> torch.Tensor:
         """[clip, speaker, term]. The squashing keeps tracking errors from claiming a cluster."""
@@ -38,5 +44,6 @@ class PitchClasses(nn.Module):
 
     def forward(self, waveforms: torch.Tensor) -> torch.Tensor:
         """Logits [clip, class]. A generated clip has no speaker, so it may be any of them."""
-        distances = (self._scaled(self.pitch(waveforms))[:, :, None] - self.centres).square().sum(3)
+        with torch.autocast(waveforms.device.type, enabled=False):  # bfloat16 would round pitch to half semitones.
+            distances = (self._scaled(self.pitch(waveforms.float()))[:, :, None] - self.centres).square().sum(3)
         return (-distances).logsumexp(1)

@@ -1,61 +1,57 @@
-"""WaveGAN's strided convolutions, rearranged for speed. Signals are [clip, time, channel].
+"""WaveGAN's strided convolutions as polyphase ones. They stand in for the stock modules, with the same weights.
 
-Folding four time steps into the channels costs nothing in that layout, and turns a kernel of 25 with stride 4
-into a kernel of 7 with stride 1, which processors run near their peak. The weights are `nn.Conv1d`'s own.
+Folding four time steps into the channels turns a kernel of 25 with stride 4 into a kernel of 7 with stride 1, which
+processors run near their peak. Signals are [clip, channel, time] as usual, but lie in memory with the channels
+last, where folding moves nothing.
 """
 
+import math
+
 import torch
+from torch import nn
 from torch.nn import functional
 
 KERNEL, STRIDE, PADDING = 25, 4, 11
-TAPS = 7
-_MARGIN = (0, TAPS // 2)
-_SHORT_CLIP = 16  # Steps. Up to this, oneDNN finds a weight gradient sooner if the clips are the rows of one image.
+_TAPS = 7
+_MARGIN = (0, _TAPS // 2)
+_ROWS = 4  # oneDNN finds the weights' gradient on short clips much sooner if they share an image.
 
 
-def _as_images(signal: torch.Tensor) -> torch.Tensor:
-    return signal.contiguous().mT.unsqueeze(2)
+def _images(signal: torch.Tensor, steps: int) -> torch.Tensor:
+    """Channels-last images [image, phase x channel, row, step], with a clip in each row."""
+    return signal.mT.reshape(-1, math.gcd(len(signal), _ROWS), steps, signal.shape[1:].numel() // steps).movedim(3, 1)
 
 
-def _as_rows(signal: torch.Tensor) -> torch.Tensor:
-    return signal.contiguous()[None].permute(0, 3, 1, 2)
+def _signal(images: torch.Tensor, channels: int) -> torch.Tensor:
+    return images.movedim(1, 3).reshape(len(images) * images.shape[2], -1, channels).mT
 
 
-def _as_signal(images: torch.Tensor, channels: int) -> torch.Tensor:
-    return images.permute(0, 2, 3, 1).reshape(images.shape[0], -1, channels)
+def _kernel(weight: torch.Tensor) -> torch.Tensor:
+    if torch.is_autocast_enabled(weight.device.type):  # Cast first, and there is half as much to rearrange.
+        weight = weight.to(torch.get_autocast_dtype(weight.device.type))
+    return functional.pad(weight.mT, (0, 0, 1, 2)).reshape(len(weight), 1, _TAPS, -1).movedim(3, 1)
 
 
-def folded_kernel(weight: torch.Tensor) -> torch.Tensor:
-    """[slow channel, fast channel, 25] as [slow channel, tap, phase x fast channel]."""
-    return functional.pad(weight.mT, (0, 0, 1, 2)).reshape(len(weight), TAPS, -1)
+class PolyphaseConv1d(nn.Conv1d):
+    """Quarters a length, which must be a multiple of four."""
+
+    def __init__(self, in_channels: int, out_channels: int) -> None:
+        super().__init__(in_channels, out_channels, KERNEL, STRIDE, PADDING)
+
+    def forward(self, signal: torch.Tensor) -> torch.Tensor:
+        phases = _images(signal, signal.shape[2] // STRIDE)
+        return _signal(functional.conv2d(phases, _kernel(self.weight), self.bias, padding=_MARGIN), self.out_channels)
 
 
-def folded_signal(fast: torch.Tensor) -> torch.Tensor:
-    return fast.reshape(len(fast), -1, STRIDE * fast.shape[2])
+class PolyphaseConvTranspose1d(nn.ConvTranspose1d):
+    """Quadruples a length."""
 
+    bias: torch.Tensor
 
-class Polyphase:
-    """One layer's weights, between a fast signal and a slow one with a quarter of its steps."""
+    def __init__(self, in_channels: int, out_channels: int) -> None:
+        super().__init__(in_channels, out_channels, KERNEL, STRIDE, PADDING, output_padding=1)
 
-    def __init__(self, weight: torch.Tensor) -> None:
-        self._kernel = _as_images(folded_kernel(weight))
-        self._slow_channels, self._fast_channels, _ = weight.shape
-
-    def down(self, fast: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
-        """What `Conv1d` computes."""
-        slow = functional.conv2d(_as_images(folded_signal(fast)), self._kernel, bias, padding=_MARGIN)
-        return _as_signal(slow, self._slow_channels)
-
-    def up(self, slow: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
-        """What `ConvTranspose1d` computes. Each of the two is the other's gradient."""
-        of_phases = None if bias is None else bias.repeat(STRIDE)
-        phases = functional.conv_transpose2d(_as_images(slow), self._kernel, of_phases, padding=_MARGIN)
-        return _as_signal(phases, self._fast_channels)
-
-    def weight_gradient(self, fast: torch.Tensor, slow: torch.Tensor) -> torch.Tensor:
-        """Given the layer's input on one side, and its output's gradient on the other."""
-        images = map(_as_rows if slow.shape[1] <= _SHORT_CLIP else _as_images, (slow, folded_signal(fast)))
-        _, of_kernel, _ = torch.ops.aten.convolution_backward(
-            *images, self._kernel, None, (1, 1), _MARGIN, (1, 1), False, (0, 0), 1, (False, True, False)
-        )
-        return _as_signal(of_kernel, self._fast_channels)[:, 1:-2].mT.contiguous()
+    def forward(self, signal: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
+        images, bias = _images(signal, signal.shape[2]), self.bias.repeat(STRIDE)
+        phases = functional.conv_transpose2d(images, _kernel(self.weight), bias, padding=_MARGIN)
+        return _signal(phases, self.out_channels)

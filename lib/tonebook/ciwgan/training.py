@@ -1,192 +1,155 @@
-"""Train a ciwGAN with the Wasserstein loss and a gradient penalty (Gulrajani et al., 2017)."""
+"""Train a ciwGAN, resume it, or take its stored generators."""
 
-from collections.abc import Iterator
-from copy import deepcopy
-from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import torch
-from pydantic import Field
 from safetensors.torch import load_file
 from torch import nn
 
 from tonebook.cache import cache_root, code_digest, digest
-from tonebook.ciwgan.networks import LATENT, Critic, Generator, latent, samples_of
-from tonebook.ciwgan.pitch_classes import PitchClasses
-from tonebook.errors import InputError
-from tonebook.training.loop import Measures, Step, accelerator, reseed, train
+from tonebook.ciwgan import library
+from tonebook.ciwgan.networks import Generator
+from tonebook.ciwgan.recipes import RECIPES, CiwganRecipe
+from tonebook.ciwgan.trainer import Trainer
+from tonebook.ciwgan.waveforms import Waveforms
+from tonebook.errors import InputError, suggestion
+from tonebook.networks.devices import arithmetic, precision_that_runs
+from tonebook.training.loop import reseed, train
 from tonebook.training.memory import reused_memory
-from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.state import Learner, write_tensors
 
-_BETAS = (0.5, 0.9)
-_BATCHES_AT_ONCE = 5  # Making these takes no more memory than one step of the critic.
-_SOURCES = ("networks", "passes", "shuffle", "polyphase", "winograd", "soft_pitch", "pitch_classes", "training")
-
-Weights = dict[str, torch.Tensor]
+_SOURCES = ("networks", "polyphase", "soft_pitch", "pitch_classes", "trainer", "training")
 
 
-class Ciwgan(Recipe):
-    """The defaults are the paper's recipe, on a miniature network."""
+class Ciwgan(NamedTuple):
+    """What `train_ciwgan` returns. `generator` is the last checkpoint as a torch module: none is chosen by its score.
 
-    steps: Count = 2400  # Batches that the critic sees, which is how the paper counts.
-    checkpoints: int = Field(12, ge=1, le=100)
-    channels: tuple[Count, ...] = Field((64, 32, 16), min_length=2, max_length=6)
-    sample_rate: int = Field(1600, ge=400, le=48_000)
-    codes: int = Field(4, ge=2, le=20)
-    batch: Count = 32
-    critic_updates: Count = 5
-    learning_rate: Positive = 1e-4
-    q_hears: Literal["waveform", "pitch"] = "waveform"
-    q_learning_rate: Positive = 1e-4  # Of a Q that hears the waveform.
-    pitch_weight: float = Field(0.1, ge=0)  # Of a Q that hears pitch, in the generator's loss.
-    averaging: Share = 0.0  # The kept generator is a moving average of the trained one, with this decay.
+    `checkpoints` has the weights by step, `log` the critic's `distance` and the `q_loss` of each update, and
+    `settings` the `CiwganRecipe`, with the precision that ran. Stored generators come without a log.
 
-    @property
-    def samples(self) -> int:
-        return samples_of(self.channels)
+    >>> clips = tonebook.Waveforms(np.eye(32, 1024), pd.DataFrame({"speaker": ["mei"] * 32}), 1600)
+    >>> tonebook.train_ciwgan(clips, steps=10).generator.dense
+    Linear(in_features=100, out_features=1024, bias=True)
+    """
 
-    @property
-    def updates(self) -> int:
-        return max(self.steps // self.critic_updates, 1)
-
-
-_FASTER = {"learning_rate": 1e-3, "critic_updates": 2, "averaging": 0.99}
-RECIPES: dict[str, dict[str, Any]] = {"paper": {}, "paper-faster": _FASTER, "pitch": _FASTER | {"q_hears": "pitch"}}
-
-
-class Speech(NamedTuple):
-    """All that training is given. There is no tone here."""
-
-    waveforms: np.ndarray  # [clip, sample]
-    speakers: np.ndarray
-    digest: str
-
-
-class Trained(NamedTuple):
-    generators: dict[int, Weights]  # By step.
+    voice: str
+    recipe: str
+    seed: int
+    settings: CiwganRecipe
+    identity: str
+    generator: nn.Module
+    checkpoints: dict[int, library.Weights]
     log: pd.DataFrame
 
-
-class Contest(nn.Module):
-    """The three networks, and one round between them."""
-
-    def __init__(self, speech: Speech, recipe: Ciwgan, seed: int) -> None:
-        super().__init__()
-        self.recipe, self._device, self._hears_pitch = recipe, accelerator().device, recipe.q_hears == "pitch"
-        self._real = torch.from_numpy(speech.waveforms)
-        self.generator = Generator(recipe.channels)
-        self.averaged = deepcopy(self.generator).requires_grad_(False)
-        # With real classes to go by, the critic has a second score for each: is this a real clip of its class?
-        self.critic = Critic(recipe.channels, 1 + recipe.codes * self._hears_pitch)
-        self.q: Any = (
-            PitchClasses(self._real, speech.speakers, rate=recipe.sample_rate, classes=recipe.codes, seed=seed)
-            if self._hears_pitch
-            else Critic(recipe.channels, recipe.codes)
-        )
-        self.to(self._device)
-        self.optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.Adam(network.parameters(), recipe.learning_rate, _BETAS, fused=True)
-            for network in (self.critic, self.generator)
-        ]
-        if not self._hears_pitch:
-            shared = [*self.q.parameters(), *self.generator.parameters()]
-            self.optimisers.append(torch.optim.RMSprop(shared, recipe.q_learning_rate))
-
-    def _codes(self, batches: int = 1) -> torch.Tensor:
-        return torch.randint(self.recipe.codes, (batches * self.recipe.batch,)).to(self._device)
-
-    def _generate(self, codes: torch.Tensor) -> torch.Tensor:
-        noise = 2 * torch.rand(len(codes), LATENT - self.recipe.codes, device=self._device) - 1
-        return self.generator(latent(codes, noise))
-
-    def _counted(self, codes: torch.Tensor) -> torch.Tensor:
-        """[clip, output]: 1 for each of the critic's outputs that a clip's score includes."""
-        always = torch.ones(len(codes), 1, device=self._device)
-        return torch.cat([nn.functional.one_hot(codes, self.recipe.codes), always], 1) if self._hears_pitch else always
-
-    @torch.no_grad()
-    def _critic_batches(self) -> Iterator[tuple[torch.Tensor, ...]]:
-        """The generator stands still while the critic learns, so it can make several batches at once."""
-        batches = min(self.recipe.critic_updates, _BATCHES_AT_ONCE)
-        while True:
-            chosen = torch.randint(len(self._real), (batches * self.recipe.batch,))
-            real = self._real.index_select(0, chosen).to(self._device)
-            codes = self.q.of_real[chosen].to(self._device) if self._hears_pitch else self._codes(batches)
-            fake = self._generate(codes)
-            between = torch.lerp(real, fake, torch.rand(len(real), 1, device=self._device))
-            yield from zip(*(each.chunk(batches) for each in (real, fake, between, self._counted(codes))), strict=True)
-
-    def _critic_loss(self, batches: Iterator[tuple[torch.Tensor, ...]]) -> Measures:
-        loss, distance = self.critic.wasserstein(*next(batches))
-        return {"loss": loss, "distance": distance}
-
-    def _generator_loss(self) -> Measures:
-        fake = self._generate(codes := self._codes())
-        loss = -(self.critic(fake) * self._counted(codes)).sum(1).mean()
-        if not self._hears_pitch:
-            return {"loss": loss}
-        q_loss = nn.functional.cross_entropy(self.q(fake), codes)
-        return {"loss": loss + self.recipe.pitch_weight * q_loss, "q_loss": q_loss}
-
-    def _q_loss(self) -> Measures:
-        loss = nn.functional.cross_entropy(self.q(self._generate(codes := self._codes())), codes)
-        return {"loss": loss, "q_loss": loss}
-
-    def update(self, step: Step) -> dict[str, float]:
-        self.critic.requires_grad_(True)
-        critic_loss = partial(self._critic_loss, self._critic_batches())
-        for _ in range(self.recipe.critic_updates):
-            distance = step.descend(self.optimisers[0], critic_loss)["distance"]
-        self.critic.requires_grad_(False)
-        logged = step.descend(self.optimisers[1], self._generator_loss)
-        if not self._hears_pitch:
-            logged = step.descend(self.optimisers[2], self._q_loss)
-        with torch.no_grad():
-            for kept, current in zip(self.averaged.parameters(), self.generator.parameters(), strict=True):
-                kept.lerp_(current, 1 - self.recipe.averaging)
-        return {"distance": distance, "q_loss": logged["q_loss"]}
+    @property
+    def keys(self) -> dict[str, Any]:
+        """The columns that name it in a table."""
+        return {"model": self.voice, "recipe": self.recipe, "seed": self.seed}
 
 
-def check_enough(clips: int, recipe: Ciwgan, name: str) -> None:
-    if clips < max(recipe.batch, recipe.codes):
+def settings_for(clips: Waveforms, recipe: str, settings: dict[str, Any]) -> CiwganRecipe:
+    """The named recipe with `settings` in their place, checked against the clips."""
+    if recipe not in RECIPES:
+        raise InputError(f"There is no recipe {recipe!r}. {suggestion(recipe, RECIPES)}")
+    chosen = CiwganRecipe.of({"sample_rate": clips.sample_rate} | RECIPES[recipe] | settings)
+    if (chosen.samples, chosen.sample_rate) != (clips.waveforms.shape[1], clips.sample_rate):
         raise InputError(
-            f"{name} has {clips} clips, which is less than one batch of {recipe.batch}. "
+            f"The network makes {chosen.samples} samples at {chosen.sample_rate} Hz, and the clips have "
+            f"{clips.waveforms.shape[1]} at {clips.sample_rate} Hz. Cut them to match, or change `channels`."
+        )
+    usable = int((clips.speakers >= 0).sum()) if chosen.q_hears == "pitch" else len(clips.table)
+    if usable < max(chosen.batch, chosen.codes):
+        whose = " from speakers with enough to normalise" * (usable < len(clips.table))
+        raise InputError(
+            f"Model {clips.voice!r} has {usable} clips{whose}, which is less than one batch of {chosen.batch}. "
             "Add recordings, or lower the setting `batch`."
         )
+    return chosen
 
 
-def identity_of(speech: Speech, recipe: Ciwgan, seed: int) -> str:
-    return digest(recipe.model_dump(), speech.digest, seed)
+def identity_of(clips: Waveforms, settings: CiwganRecipe, seed: int) -> str:
+    """Without the precision, so that training can be resumed, and its result recognised, on other hardware."""
+    return digest(settings.model_dump(exclude={"precision"}), clips.digest, seed)
 
 
-def train_ciwgan(
-    speech: Speech, recipe: Ciwgan, *, seed: int = 0, folder: Path | None = None, name: str = "ciwGAN"
-) -> Trained:
-    """Train, or resume, in `folder` (by default, in the cache). The last checkpoint is the model: none is chosen."""
-    check_enough(len(speech.waveforms), recipe, name)
-    identity = identity_of(speech, recipe, seed)
-    code = code_digest(
-        (*(f"ciwgan/{source}.py" for source in _SOURCES), "training/loop.py", "networks/onednn.py"), ("torch",)
-    )
-    folder = folder or cache_root() / "training" / digest(identity, code)[:32]
-    with torch.random.fork_rng():
-        reseed(seed)
-        contest = Contest(speech, recipe, seed)
+def stored_file(folder: str | Path | None, clips: Waveforms, settings: CiwganRecipe, seed: int) -> Path | None:
+    """The generators of that very audio, settings and seed. Their precision matters only if one was asked for."""
+    path = library.by_identity(Path(folder)).get(identity_of(clips, settings, seed)) if folder else None
+    is_asked = "precision" in settings.model_fields_set
+    return None if path and is_asked and library.recipe_of(path).precision != settings.precision else path
+
+
+def _train(
+    trainer: Trainer, *, seed: int, folder: Path, identity: str, name: str
+) -> tuple[dict[int, Path], pd.DataFrame]:
+    recipe, each = trainer.recipe, trainer.recipe.critic_updates
     updates = np.ceil(np.linspace(0, recipe.updates, recipe.checkpoints + 1)[1:]).astype(int).tolist()
-    paths = {update: folder / f"generator-{update * recipe.critic_updates}.safetensors" for update in updates}
+    paths = {update: folder / f"generator-{update * each}.safetensors" for update in updates}
 
     def keep(update: int) -> None:
-        halved = {name: value.half() for name, value in contest.averaged.state_dict().items()}
+        weights = trainer.averaged.state_dict()
+        halved = {name: value.half() if value.is_floating_point() else value for name, value in weights.items()}
         write_tensors(paths[update], halved, {"recipe": recipe.model_dump_json()})
 
     with reused_memory():
         log = train(
-            Learner(contest, contest.optimisers), contest.update, steps=recipe.updates, seed=seed, folder=folder,
+            Learner(trainer, trainer.optimisers), trainer.update, steps=recipe.updates, seed=seed, folder=folder,
             identity=identity, name=name, keep=keep, keep_at=paths,
         )  # fmt: skip
-    generators = {update * recipe.critic_updates: load_file(path) for update, path in paths.items()}
-    return Trained(generators, log.assign(step=log["step"] * recipe.critic_updates))
+    return {update * each: path for update, path in paths.items() if path.exists()}, log.assign(step=log["step"] * each)
+
+
+def train_ciwgan(
+    clips: Waveforms,
+    *,
+    recipe: str = "paper",
+    generator: nn.Module | None = None,
+    critic: nn.Module | None = None,
+    q: nn.Module | None = None,
+    seed: int = 0,
+    folder: str | Path | None = None,
+    stored: str | Path | None = None,
+    **settings: Any,
+) -> Ciwgan:
+    """Train a generator whose codes Q can tell apart. No tone label is read.
+
+    :param clips: one voice from `cut_waveforms`.
+    :param recipe: "paper", "paper-faster", or "pitch", which first clusters the clips' F0 by k-means.
+    :param generator: your own module, from [clip, 100] to [clip, sample]. A copy is trained, with its hooks.
+    :param critic: likewise, from [clip, sample] to [clip, 1], or under "pitch" to [clip, codes + 1].
+    :param q: likewise, from [clip, sample] to logits [clip, codes].
+    :param seed: for the first weights of our networks, and for every draw in training.
+    :param folder: where to train, or resume. By default the cache, but modules of your own are trained afresh.
+    :param stored: a run's `generators/`. Those of the same audio, settings and seed are taken without training.
+    :param settings: any of `CiwganRecipe`, such as `steps`, `codes`, `channels` or `precision`.
+    :returns: a `Ciwgan`.
+
+    >>> clips = tonebook.Waveforms(np.eye(32, 1024), pd.DataFrame({"speaker": ["mei"] * 32}), 1600)
+    >>> list(tonebook.train_ciwgan(clips, steps=10).checkpoints)
+    [5, 10]
+    """
+    given, chosen = {"generator": generator, "critic": critic, "q": q}, settings_for(clips, recipe, settings)
+    own = {name: network for name, network in given.items() if network is not None}
+    identity = identity_of(clips, chosen, seed)
+    identity = digest(identity, repr(own)) if own else identity
+    with torch.random.fork_rng(), TemporaryDirectory() as scratch:
+        if not own and (path := stored_file(stored, clips, chosen, seed)):
+            checkpoints, chosen = library.read_generators(path)
+            last: nn.Module = Generator(chosen.channels)
+            log = pd.DataFrame(columns=["step", "distance", "q_loss"])
+        else:
+            chosen = chosen.model_copy(update={"precision": precision_that_runs(chosen.precision)})
+            code = code_digest((*(f"ciwgan/{source}.py" for source in _SOURCES), "training/loop.py"), ("torch",))
+            cached = cache_root() / "training" / digest(identity, code, arithmetic(chosen.precision))[:32]
+            reseed(seed)
+            trainer, name = Trainer(clips, chosen, seed, **own), f"{clips.voice}, {recipe}, seed {seed}"
+            place = Path(folder or (scratch if own else cached))
+            paths, log = _train(trainer, seed=seed, folder=place, identity=identity, name=name)
+            checkpoints = {step: {key: each.clone() for key, each in load_file(paths[step]).items()} for step in paths}
+            last, chosen = trainer.averaged, library.recipe_of(paths[max(paths)])
+    last.load_state_dict(checkpoints[max(checkpoints)])
+    return Ciwgan(clips.voice, recipe, seed, chosen, identity, last.cpu().eval(), checkpoints, log)

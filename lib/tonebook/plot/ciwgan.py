@@ -1,105 +1,132 @@
-"""Figures of the ciwGAN chapter. They take the tables as saved."""
+"""What a ciwGAN's codes say, and how they score."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tonebook.plot.style import GREY, MARKERS, in_percent, looks, panels, shared_legend
+from tonebook.plot.style import GREY, in_percent, looks, panels, shared_legend
 
-# Tones have the palette's colours, so recipes take others.
-_RECIPE_LOOKS = {"paper": "#888888", "paper-faster": "#AA4499", "pitch": "#332288"}
-_TIME = "Voiced span (%)"
+_RECIPE_COLOURS = {"paper": "#888888", "paper-faster": "#AA4499", "pitch": "#332288"}  # Tones have the palette's.
+_TITLES = {
+    "tone_agreement": "Tone agreement",
+    "agreement_at_one": "With the code at 1",
+    "adjusted_r2": "Adjusted R²",
+    "voiced_share": "Voiced share",
+    "diversity": "Diversity",
+}
+_TIME, _SHARES = "Voiced span (%)", (-0.03, 1.03)
 
 
-def _recipe_look(recipe: str) -> dict[str, Any]:
-    return {"color": _RECIPE_LOOKS[recipe], "marker": MARKERS[list(_RECIPE_LOOKS).index(recipe)]}
+def _recipe_looks(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    found = looks(list(dict.fromkeys([*_RECIPE_COLOURS, *table["recipe"]])))
+    return {name: look | {"color": _RECIPE_COLOURS.get(name, look["color"])} for name, look in found.items()}
 
 
-def draw_contours(axis: Any, contours: pd.DataFrame, styles: dict[str, dict[str, Any]], *, by: str) -> None:
-    for _, line in contours.groupby(["tone", by] if by != "tone" else by):
-        look = styles.get(tone := line["tone"].iloc[0], {"color": GREY})
-        axis.plot(100 * line["position"], line["f0"], label=f"tone {tone}", markevery=7, markersize=4, **look)
+def _lines(axis: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> None:
+    sns.lineplot(rows, x=x, y=y, ax=axis, legend=False, errorbar=None, mew=0, **{"estimator": None} | look)
+    axis.set(xlabel="", ylabel="")
+
+
+def draw_contours(axis: Axes, contours: pd.DataFrame, styles: dict[str, dict[str, Any]], *, by: str) -> None:
+    for (tone, *_), line in contours.assign(time=100 * contours["position"]).groupby(list(dict.fromkeys(["tone", by]))):
+        _lines(axis, line, "time", "f0", label=f"tone {tone}", markevery=7, **styles.get(str(tone), {"color": GREY}))
     if contours.empty:
         axis.text(0.5, 0.5, "nothing voiced", color=GREY, ha="center", transform=axis.transAxes)
 
 
-def contour_figure(natural: pd.DataFrame, contours: pd.DataFrame, recipes: list[str]) -> Figure:
-    """A row for each model: natural speech, then each recipe. A code has the colour of the tone matched with it."""
-    models, columns = list(natural["model"].unique()), len(recipes) + 1
+def code_contours(contours: pd.DataFrame, natural: pd.DataFrame | None = None, *, panel: str = "recipe") -> Figure:
+    """Draw each code's mean F0 in the colour of its tone, with a row of panels for each voice.
+
+    :param contours: `model`, `code`, `tone`, `position` (0 to 1) and `f0` (hertz), for one seed.
+    :param natural: `model`, `label`, `position` and `f0`, for a first panel of natural tones.
+    :param panel: the column of `contours` with a panel for each value. If categorical, for each category.
+    :returns: the Figure.
+
+    >>> figure = tonebook.plot.code_contours(tonebook.recorded("ciwgan").tables["contours"].head(200))
+    """
+    names = list(contours[panel].cat.categories if contours[panel].dtype == "category" else contours[panel].unique())
+    if natural is not None:
+        tones = natural.assign(tone=natural["label"], code=0, **{panel: "natural"})
+        contours, names = pd.concat([tones, contours.astype({panel: str})]), ["natural", *names]
+    models, styles = contours["model"].unique(), looks(sorted(set(contours["tone"]) - {"none"}))
     height = 2.9 if len(models) == 1 else 1.9
-    figure, axes = panels(len(models) * columns, columns=columns, height=height, sharex=True, sharey="row")
-    styles = looks(sorted(natural["label"].unique()))
-    for row, model in zip(np.reshape(axes, (-1, columns)), models, strict=True):
-        draw_contours(row[0], natural[natural["model"] == model].rename(columns={"label": "tone"}), styles, by="tone")
-        row[0].set(ylabel="F0 (Hz)", title=f"{model}: natural")
-        for axis, recipe in zip(row[1:], recipes, strict=True):
-            draw_contours(
-                axis, contours[(contours["model"] == model) & (contours["recipe"] == recipe)], styles, by="code"
-            )
-            axis.set_title(recipe)
-    for axis in axes[-columns:]:
-        axis.set_xlabel(_TIME)
+    figure, axes = panels(len(models) * len(names), columns=len(names), height=height, sharex=True, sharey="row")
+    for row, model in zip(np.reshape(axes, (len(models), -1)), models, strict=True):
+        for axis, name in zip(row, names, strict=True):
+            draw_contours(axis, contours[(contours["model"] == model) & (contours[panel] == name)], styles, by="code")
+            axis.set(title=name, xlabel=_TIME * (model == models[-1]))
+        row[0].set(title=f"{model}: {names[0]}", ylabel="F0 (Hz)")
     shared_legend(figure, columns=8)
     return figure
 
 
-def score_figure(models: pd.DataFrame, natural: pd.DataFrame) -> Figure:
-    """A dot for every seed."""
-    names, recipes = list(natural["model"]), list(models["recipe"].unique())
-    measures = {
-        "tone_agreement": "Tone agreement",
-        "adjusted_r2": "Adjusted R²",
-        "voiced_share": "Voiced share",
-        "diversity": "Diversity",
+def code_scores(
+    scores: pd.DataFrame,
+    baselines: pd.DataFrame | None = None,
+    *,
+    measures: Sequence[str] = ("tone_agreement", "adjusted_r2", "voiced_share", "diversity"),
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw a panel for each measure, with a dot for every model.
+
+    :param scores: from `score_codes`.
+    :param baselines: from `ToneJudge.baselines`. Lines mark what clusters and natural speech score.
+    :param measures: columns of `scores`.
+    :param ax: where to draw, if there is one measure.
+    :returns: the Figure.
+
+    >>> figure = tonebook.plot.code_scores(tonebook.recorded("ciwgan").tables["models"], measures=["diversity"])
+    """
+    names, styles, recipes = list(scores["model"].unique()), _recipe_looks(scores), scores.groupby("recipe", sort=False)
+    figure, axes = panels(len(measures), columns=4, height=1.5 + 0.6 * len(names), ax=ax, sharey=True)
+    marks = [("kmeans_agreement", ":", "k-means on F0"), ("pitch_q_agreement", "--", "the clusters of pitch")]
+    lines = {
+        "tone_agreement": marks,
+        "agreement_at_one": marks,
+        "adjusted_r2": [("adjusted_r2", "-", "natural speech")],
     }
-    figure, axes = panels(4, columns=4, height=1.5 + 0.7 * len(names), sharey=True)
-    for axis, (measure, title) in zip(axes, measures.items(), strict=True):
-        for number, recipe in enumerate(recipes):
-            rows = models[models["recipe"] == recipe]
-            heights = rows["model"].map(names.index) + 0.24 * (number - (len(recipes) - 1) / 2)
-            axis.scatter(
-                rows[measure], heights, s=30, alpha=0.75, lw=0, label=recipe, clip_on=False, **_recipe_look(recipe)
-            )
-        axis.set(title=title, xlim=(-0.03, 1.03), xticks=[0, 0.5, 1], ylim=(len(names) - 0.5, -0.5))
+    for axis, measure in zip(axes, measures, strict=True):
+        for number, (recipe, rows) in enumerate(recipes):
+            heights = rows["model"].map(names.index).to_numpy(float) + 0.24 * (number - (len(recipes) - 1) / 2)
+            look = styles[str(recipe)] | {"label": recipe, "alpha": 0.75, "lw": 0, "s": 30}
+            sns.scatterplot(x=rows[measure].to_numpy(), y=heights, ax=axis, legend=False, clip_on=False, **look)
+        if baselines is not None:
+            places, own = np.arange(len(names)), baselines.set_index("model").loc[names]
+            for column, dashes, label in lines.get(measure, []):
+                axis.vlines(own[column], places - 0.4, places + 0.4, color="black", lw=1, ls=dashes, label=label)
+        axis.set(title=_TITLES.get(measure, measure), xlim=_SHARES, xticks=[0, 0.5, 1], ylim=(len(names) - 0.5, -0.5))
         axis.set_yticks(range(len(names)), names)
         axis.hlines(np.arange(len(names) - 1) + 0.5, 0, 1, color="#eeeeee")
-    places = np.arange(len(names))
-    axes[0].vlines(
-        natural["kmeans_agreement"],
-        places - 0.4,
-        places + 0.4,
-        color="black",
-        lw=1,
-        ls=":",
-        label="k-means on natural F0",
-    )
-    axes[1].vlines(natural["adjusted_r2"], places - 0.4, places + 0.4, color="black", lw=1, label="natural speech")
-    shared_legend(figure, columns=5)
+    shared_legend(figure, columns=6)
     return figure
 
 
-def training_figure(training: pd.DataFrame) -> Figure:
-    """A column for each model, and a line for every seed."""
-    measures = {"tone_agreement": "Tone agreement", "adjusted_r2": "Adjusted R²", "diversity": "Diversity"}
-    models = list(training["model"].unique())
-    is_single = len(models) == 1
-    figure, axes = panels(
-        3 * len(models),
-        columns=3 if is_single else len(models),
-        height=2.9 if is_single else 1.9,
-        sharex=True,
-        sharey=True,
-    )
-    for row, (measure, title) in zip(np.reshape(axes, (3, -1)), measures.items(), strict=True):
-        for axis, model in zip(row, models, strict=True):
-            for (recipe, _), line in training[training["model"] == model].groupby(["recipe", "seed"], sort=False):
-                axis.plot(line["step"], line[measure], lw=1, markersize=2.5, label=recipe, **_recipe_look(recipe))
-            axis.set(ylim=(-0.03, 1.03), title=model if is_single or measure == "tone_agreement" else "")
-        row[0].set_ylabel(title)
-    for axis in axes if is_single else axes[-len(models) :]:
-        axis.set_xlabel("Step")
+def code_training(
+    scores: pd.DataFrame, *, measures: Sequence[str] = ("tone_agreement", "adjusted_r2", "diversity")
+) -> Figure:
+    """Draw each measure through training, with a line for every model.
+
+    :param scores: from `score_codes`, on the outputs of several steps.
+    :param measures: columns of `scores`.
+    :returns: the Figure.
+
+    >>> figure = tonebook.plot.code_training(tonebook.recorded("ciwgan").tables["training"].head(12))
+    """
+    models, styles = scores.groupby("model", sort=False), _recipe_looks(scores)
+    columns, height = (len(measures), 2.9) if len(models) == 1 else (len(models), 1.9)
+    figure, axes = panels(len(measures) * len(models), columns=columns, height=height, sharex=True, sharey=True)
+    for row, measure in zip(np.reshape(axes, (len(measures), -1)), measures, strict=True):
+        for axis, (model, runs) in zip(row, models, strict=True):
+            for recipe, rows in runs.groupby("recipe", sort=False):
+                _lines(axis, rows, "step", measure, units="seed", lw=1, ms=2.5, label=recipe, **styles[str(recipe)])
+            axis.set(ylim=_SHARES, title=model if axis in axes[:columns] else "")
+            axis.set_xlabel("Step" * (axis in axes[-columns:]))
+        row[0].set_ylabel(_TITLES.get(measure, measure), visible=True)
     shared_legend(figure)
     return figure
 
@@ -110,21 +137,10 @@ def tone_figure(tones: pd.DataFrame) -> Figure:
     styles = looks(sorted(tones["tone"].unique()))
     for axis, (model, rows) in zip(axes, tones.groupby("model", sort=False), strict=True):
         for tone, its in rows.groupby("tone"):
-            seeds = its.pivot(index="step", columns="seed", values="share")
-            axis.plot(seeds, color=styles[tone]["color"], lw=0.5, alpha=0.3)
-            axis.plot(seeds.median(axis=1), label=f"tone {tone}", markersize=3.5, **styles[tone])
-        axis.set(title=model, xlabel="Step", ylim=(-0.03, 1.03))
+            _lines(axis, its, "step", "share", units="seed", color=styles[str(tone)]["color"], lw=0.5, alpha=0.3)
+            _lines(axis, its, "step", "share", estimator="median", label=f"tone {tone}", ms=4, **styles[str(tone)])
+        axis.set(title=model, xlabel="Step", ylim=_SHARES)
     axes[0].set_ylabel("Outputs heard as the code's tone")
     in_percent(axes[0].yaxis)
-    shared_legend(figure, columns=8)
-    return figure
-
-
-def layer_figure(shapes: pd.DataFrame, layers: list[str], tones: list[str]) -> Figure:
-    figure, axes = panels(len(layers), columns=4, height=2.9, sharex=True, sharey=True)
-    for axis, layer in zip(axes, layers, strict=True):
-        draw_contours(axis, shapes[shapes["layer"] == layer], looks(tones), by="code")
-        axis.set(title=layer, xlabel=_TIME)
-    axes[0].set_ylabel("F0 (Hz)")
     shared_legend(figure, columns=8)
     return figure

@@ -86,7 +86,7 @@ NARROWER: dict[str, Any] = {
     "pretraining": _settings_of("training.pretraining", "Pretraining"),
     "fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
     "miniature_fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
-    "network": _settings_of("ciwgan.training", "Ciwgan"),
+    "network": _settings_of("ciwgan.recipes", "CiwganRecipe"),
     "recipes": Annotated[
         list[Literal["paper", "paper-faster", "pitch"]], BeforeValidator(_as_list), Field(min_length=1)
     ],

@@ -1,4 +1,7 @@
-"""The claims of Schenck and Beguš (2025) about ciwGAN. They are judged on the paper's objective, never on ours."""
+"""The claims of Schenck and Beguš (2025) about ciwGAN. They are judged on the paper's objective.
+
+The recipe `pitch` is no evidence for any of them: it is given k-means clusters of F0, and discovers nothing.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +10,7 @@ import pandas as pd
 
 from tonebook.chapters import verdicts as rules
 from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, Claim, Finding, Tables
+from tonebook.confounds import is_confounded
 
 LEARNT_R2 = 0.12  # The paper's one success.
 _MOSTLY = 0.5  # "Consistently": at the least, more often than not.
@@ -24,11 +28,10 @@ def _on_the_papers_objective(rule: Callable[[Tables], Finding | None]) -> Callab
         own = {name: table[table["recipe"] == recipe] if "recipe" in table else table for name, table in tables.items()}
         found, seeds = rule(own), own["models"]["seed"].nunique()
         is_miniature = bool(tables["natural"]["sample_rate"].max() < _FULL_RATE)
-        return (
-            found._replace(models=f"recipe {recipe}, {seeds} seed{'s' * (seeds > 1)}", is_miniature=is_miniature)
-            if found
-            else None
-        )
+        if found and is_confounded(tables.get("confounds", pd.DataFrame())):
+            found = Finding(UNCLEAR, f"{found.measured}; but another fact of the corpus gives the tone away")
+        models = f"recipe {recipe}, {seeds} seed{'s' * (seeds > 1)}"
+        return found._replace(models=models, is_miniature=is_miniature) if found else None
 
     return judge
 
@@ -49,8 +52,11 @@ def _male_learns(tables: Tables) -> Finding | None:
     tones = rules.above(_mean(tables, "tone_agreement", "male"), _MOSTLY, value="tone_agreement", **_SHARE)
     if not (fit and tones):
         return None
+    clusters = tables["natural"].set_index("model").loc["male", "pitch_q_agreement"]
+    aside = f"The recipe pitch does not count: it is given k-means clusters that alone score {clusters:.0%}"
     return rules.both(
-        fit._replace(measured=f"R² {fit.measured}"), tones._replace(measured=f"tone agreement {tones.measured}")
+        fit._replace(measured=f"R² {fit.measured}"),
+        tones._replace(measured=f"tone agreement {tones.measured}. {aside}"),
     )
 
 

@@ -1,0 +1,42 @@
+"""The settings of a ciwGAN and its training, and three named choices of them."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from tonebook.ciwgan.networks import FIRST_LENGTH
+from tonebook.ciwgan.polyphase import STRIDE
+from tonebook.training.settings import Count, Positive, Recipe, Share
+
+_FASTER = {"learning_rate": 1e-3, "critic_updates": 2, "averaging": 0.99}
+RECIPES: dict[str, dict[str, Any]] = {"paper": {}, "paper-faster": _FASTER, "pitch": _FASTER | {"q_hears": "pitch"}}
+
+
+class CiwganRecipe(Recipe):
+    """The settings that the manual's page on ciwGAN lists. The defaults are the paper's, on a miniature network.
+
+    >>> tonebook.CiwganRecipe(channels=[1024, 512, 256, 128, 64]).samples
+    16384
+    """
+
+    steps: Count = 2400  # Batches that the critic sees, which is how the paper counts.
+    checkpoints: int = Field(12, ge=1, le=100)
+    channels: tuple[Count, ...] = Field((64, 32, 16), min_length=2, max_length=6)
+    sample_rate: int = Field(1600, ge=400, le=48_000)
+    codes: int = Field(4, ge=2, le=20)
+    batch: Count = 32
+    critic_updates: Count = 5
+    learning_rate: Positive = 1e-4
+    q_hears: Literal["waveform", "pitch"] = "waveform"
+    q_learning_rate: Positive = 1e-4  # Of a Q that has weights to learn.
+    pitch_weight: float = Field(0.1, ge=0)  # Of a Q that hears pitch, in the generator's loss.
+    averaging: Share = 0.0  # The kept generator is a moving average of the trained one, with this decay.
+    precision: Literal["bfloat16", "float32"] = "bfloat16"  # Of the products in training. Weights are float32.
+
+    @property
+    def samples(self) -> int:
+        return int(FIRST_LENGTH * STRIDE ** len(self.channels))
+
+    @property
+    def updates(self) -> int:
+        return max(self.steps // self.critic_updates, 1)
