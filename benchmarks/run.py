@@ -44,6 +44,7 @@ if __name__ == "__main__":
         "aligning": lambda: aligning.an_hour(options.long_rounds, options.checkout),
         "book": book,
         "readers": wide.readers,
+        "memory": wide.memory,
         "commands": wide.commands,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,6 +1,7 @@
 """Every reader, command and chapter at a usual size and at ten times that, each with an empty cache.
 
-The speech is from data sets that no speed was tuned on. The F0 tables hold random numbers.
+The speech is from data sets that no speed was tuned on. The F0 tables hold random numbers. The larger folders for
+`load_corpus` repeat the smaller, so their copies are read in full and then left out.
 """
 
 import os
@@ -10,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
@@ -21,6 +23,7 @@ from tonebook.corpus.recordings import load_recordings
 
 SCALES = (1, 10)
 _TOKENS, _POINTS = 2000, 40
+_LARGE_BYTES = 500e6
 _SWEEP = "chapter: chokri_classifiers\nparameters: {corpus: vietnamese, language: vie}\ngrid: {seed: [0, 1]}\n"
 
 
@@ -107,6 +110,34 @@ def _time(jobs: Callable[[Path, int], Iterator[tuple[str, Callable[[], object]]]
                     start = time.perf_counter()
                     work()
                     print(f"{scale:2}x {time.perf_counter() - start:7.1f} s  {title}", flush=True)
+
+
+def _write_large_table(path: Path, *, is_wide: bool) -> None:
+    """Few points to a token and narrow rows, so that there are as many tokens as the size allows."""
+    random, points = np.random.default_rng(0), range(11)
+    values = np.array([f"{hundredths / 100:.2f}" for hundredths in range(10_000, 30_000)], object)
+    with path.open("w") as table:
+        table.write(f"token,speaker,word,tone,{','.join(f'f0_{n}' for n in points) if is_wide else 't_ms,f0'}\n")
+        for first in count(step=10_000):
+            for token, f0 in enumerate(random.choice(values, (10_000, len(points))).tolist(), first):
+                facts = f"{token},{token // 2000},{token % 50},{token % 5 + 1}"
+                rows = [",".join(f0)] if is_wide else [f"{5 * point},{f0[point]}" for point in points]
+                table.writelines(f"{facts},{row}\n" for row in rows)
+            if table.tell() >= _LARGE_BYTES:
+                return
+
+
+def memory() -> None:
+    """The peak memory of a process that reads a 500 MB table of F0."""
+    for form in ("long", "wide"):
+        with tempfile.TemporaryDirectory() as folder:
+            _write_large_table(path := Path(folder, "f0.csv"), is_wide=form == "wide")
+            code = f"import tonebook; print(len(tonebook.read_contours({str(path)!r})), 'tokens')"
+            _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-c", code]).pid, 0)
+            if status:
+                raise SystemExit(f"Reading the {form} table failed.")
+            peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+            print(f"{form}: {peak / 1e9:.2f} GB at the peak, {usage.ru_utime + usage.ru_stime:.0f} s", flush=True)
 
 
 def readers() -> None:

@@ -103,7 +103,8 @@ class _Reader:
         self.facts.append(facts[is_kept])
         self.signed.append(signatures(tracks.f0, 2 if self.unit in (None, "hertz") else 4)[is_kept])
         self.contours += contours[is_kept].tobytes()
-        origins = {"tone": "the pattern or the spelling"} | tracks.read_from
+        is_spelt = found["tone"].notna().any() and not any("tone" in what for what in tracks.read_from)
+        origins = tracks.read_from | ({"tone": "the pattern or the spelling"} if is_spelt else {})
         self.read_from.update({f"{what}: {origin}": int(is_kept.sum()) for what, origin in origins.items()})
 
     def read(self, files: list[Path], root: Path, *, is_folder: bool) -> None:

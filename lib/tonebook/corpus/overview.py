@@ -9,6 +9,8 @@ import pandas as pd
 from tonebook.annotations import Skip
 from tonebook.corpus.records import Corpus, skip_table
 
+FEW_TOKENS = 10
+
 
 def report_skipped(name: str, skipped: Iterable[Skip]) -> None:
     """Log one line for each reason, with its count and its first case."""
@@ -22,6 +24,18 @@ def report_skipped(name: str, skipped: Iterable[Skip]) -> None:
 def counts(units: pd.DataFrame) -> pd.DataFrame:
     """Tokens by speaker and tone."""
     return pd.crosstab(units["speaker"], units["tone"].fillna("none"), margins=True, margins_name="all")
+
+
+def thin_speakers(units: pd.DataFrame) -> pd.DataFrame:
+    """Speakers with very few tokens, who are often another speaker misspelt."""
+    tokens = units["speaker"].value_counts(ascending=True).rename("tokens")
+    return tokens[tokens < FEW_TOKENS].reset_index()
+
+
+def lacking(units: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Where to find the tokens that have nothing in `column`."""
+    place = ["table", "line", "word"] if "line" in units and "table" in units else ["recording", "start", "label"]
+    return units[units[column].isna()].filter([name for name in (*place, "speaker", "tone") if name != column])
 
 
 def disagreements(units: pd.DataFrame) -> pd.DataFrame:
