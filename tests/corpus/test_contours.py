@@ -230,6 +230,11 @@ def test_a_speaker_is_filled_down_only_where_given_once(read):
     assert speakers("an,", "an,", ",", "bo,") == (["an", "an", "bo"], 1)
 
 
+def test_speakers_spelt_alike_are_reported(read):
+    (skip,) = read("speaker,tone,f0_1,f0_2,f0_3\nAnn,1,99,99,99\nann,1,99,99,99\n").attrs["skipped"]
+    assert "'Ann', 'ann' count as different speakers" in skip.detail
+
+
 def test_folders_name_the_speakers_of_tables_with_one_name(tmp_path):
     for name in ("mei", "jun"):
         (tmp_path / name).mkdir()
@@ -259,6 +264,8 @@ def test_a_stretch_of_creak_does_not_divide_a_token(read):
         ("tone,Duration (ms),f0_1,f0_2,f0_3\n1,250,99,99,99\n", 0.25),
         ("tone,dur,f0_1,f0_2,f0_3\n1,250,99,99,99\n", 0.25),
         ("tone,duration,Onset,Offset,f0_1,f0_2,f0_3\n1,long,1.5,1.75,99,99,99\n", 0.25),
+        ("tone,duration,f0_1,f0_2,f0_3\n1,2.5E-01,99,99,99\n", 0.25),
+        ("tone,onset,offset,f0_1,f0_2,f0_3\n1,99,120,99,110,120\n2,120,99,120,110,99\n", None),
         ("tone,t_ms,f0\n1,100,99\n1,200,99\n1,350,99\n", 0.25),
         ("tone,time,f0\n1,0,99\n1,0.5,99\n1,1,99\n", None),
         ("tone,time,f0\n1,1,99\n1,2,99\n1,3,99\n", None),

@@ -153,6 +153,12 @@ def test_times_that_are_not_understood_never_span_the_file(text, tmp_path):
         load_corpus(tmp_path)
 
 
+def test_a_time_with_its_unit_typed_beside_it_is_named(tmp_path):
+    (folder_of(tmp_path, "a.wav") / "t.csv").write_text("file,Start Time,End Time,label\na,0.1 s,0.2 s,ma1")
+    with pytest.raises(InputError, match="line 2: '0.. s'"):
+        load_corpus(tmp_path)
+
+
 def test_only_our_own_results_are_passed_over(tmp_path):
     folder_of(tmp_path, "an/ma1.wav", "bo/ma2.wav", "out/ma3.wav")
     (tmp_path / "an/provenance.json").write_text('{"recorded": "May"}')

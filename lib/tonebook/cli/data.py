@@ -96,7 +96,7 @@ def check(
     shared = {"language": language, "pattern": pattern, "speakers": speakers, "columns": columns, "sheet": sheet}
     units, skipped, read_from = _read(corpus, {"tier": tier, "unit": unit, "channel": channel}, f0_unit, shared)
     if read_from:
-        print("Read from", *(f"{origin} ({count:,} tokens)" for origin, count in sorted(read_from.items())), sep="\n  ")
+        print("Read from", *(f"{origin} ({count:,} read)" for origin, count in sorted(read_from.items())), sep="\n  ")
         print()
     print(f"Tokens by speaker and tone\n{overview.counts(units).to_string()}")
     limit = None if everything else _EXAMPLES

@@ -16,7 +16,7 @@ from tonebook.corpus.copies import without_copied_units
 from tonebook.corpus.dividing import only_syllable, spelt_syllables
 from tonebook.corpus.options import Options
 from tonebook.corpus.records import Source, skip_table
-from tonebook.corpus.speakers import sex_of, with_speaker_table
+from tonebook.corpus.speakers import sex_of, spelt_alike, with_speaker_table
 from tonebook.corpus.textgrids import length_of
 from tonebook.corpus.tone_labels import settle_tones
 from tonebook.corpus.transcribed import Annotation, annotations_of
@@ -168,7 +168,7 @@ def assemble(
     units, copies = without_copied_units(
         _tidy(rows, options), {name: each.sound.content for name, each in facts.items()}, listed
     )
-    skipped += copies
+    skipped += copies + spelt_alike(units["speaker"])
     if options.speakers:
         units, absent = with_speaker_table(units, options.speakers)
         skipped += absent

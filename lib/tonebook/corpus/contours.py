@@ -26,7 +26,7 @@ from tonebook.corpus.folder import list_files, speaker_table_in, with_suffix
 from tonebook.corpus.interval_table import labels_recordings
 from tonebook.corpus.options import Columns
 from tonebook.corpus.overview import report_skipped
-from tonebook.corpus.speakers import with_speaker_table
+from tonebook.corpus.speakers import spelt_alike, with_speaker_table
 from tonebook.corpus.tables import TABLE_SUFFIXES, OtherKindError
 from tonebook.corpus.tone_labels import merged
 from tonebook.errors import InputError, suggestion
@@ -233,6 +233,7 @@ def read_contours(
     if not reader.contours:
         raise InputError(f"{path} holds no usable token. {' '.join(skip.detail for skip in reader.skipped[:3])}")
     table = reader.tokens(tone_map or {})
+    reader.skipped += spelt_alike(table["speaker"])
     if speaker_table:
         table, absent = with_speaker_table(table, speaker_table)
         reader.skipped += absent

@@ -13,7 +13,7 @@ from tonebook.annotations import Skip
 
 COPY, OTHER_TONE = "copy", "copy with another tone (kept)"
 _MARGIN = 10  # Bits. One table in a thousand may lose a token to a coincidence.
-_SPEAKER_MARGIN, _NEARLY_ALL, _FEWEST_TOKENS = 2, 0.9, 8
+_SPEAKER_MARGIN, _NEARLY_ALL, _FEWEST_TRACKS = 2, 0.9, 8
 _UNVOICED = -(2**40)
 
 
@@ -100,7 +100,8 @@ def copied_tokens(tokens: pd.DataFrame, signed: pd.DataFrame) -> tuple[np.ndarra
 
     voice, alike = groups("speaker", "table"), groups("_content", "tone", "word")
     sizes = tokens.groupby(["speaker", "table"])["line"].transform("size")[has_twin]
-    is_telling = (sizes >= _FEWEST_TOKENS) & (bits.groupby(voice).transform("median") > crowd + _SPEAKER_MARGIN)
+    is_varied = twins["_content"].groupby(voice).transform("nunique") >= _FEWEST_TRACKS
+    is_telling = is_varied & (bits.groupby(voice).transform("median") > crowd + _SPEAKER_MARGIN)
     elsewhere, within = voice != first_of(voice, alike), groups("speaker", "table", "_content", "tone", "word")
     for is_twin, is_later in ((elsewhere, elsewhere), (within.duplicated(keep=False), within.duplicated())):
         is_sure |= is_telling & is_later & (is_twin.groupby(voice).transform("sum") >= _NEARLY_ALL * sizes)

@@ -118,6 +118,7 @@ def layout_of(table: Table, columns: Columns, unit: str | None) -> Layout:
         steps = np.diff(places)
         positions = np.arange(float(len(f0))) if np.allclose(steps, steps[0]) else places
     extent = time_headings(table) | ({"duration": roles.pop("duration")[0]} if "duration" in roles else {})
+    extent = extent if columns.get("duration", True) else {}
     time = roles.pop("time", [None])[0]
     used = {time, *f0, *(heading for headings in roles.values() for heading in headings)}
     facts, key = dict(roles), list(roles)

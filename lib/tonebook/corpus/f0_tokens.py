@@ -49,12 +49,13 @@ def with_durations(
     own = {headings[0]: name for name, headings in layout.facts.items() if len(headings) == 1 and name in facts}
     extent = {role: heading for role, heading in layout.extent.items() if heading in own}
     given = Table(path, pd.DataFrame({heading: facts[own[heading]] for heading in extent.values()}))
+    durations, origin = _clock_spans(layout.time, times), [str(layout.time)]
     if "duration" in extent:
         durations, origin = given.seconds(extent["duration"]), [extent["duration"]]
     elif len(extent) == 2:
-        durations, origin = given.seconds(extent["end"]) - given.seconds(extent["start"]), list(extent.values())
-    else:
-        durations, origin = _clock_spans(layout.time, times), [str(layout.time)]
+        spans = given.seconds(extent["end"]) - given.seconds(extent["start"])
+        if (spans < 0).mean() < 0.05:  # Otherwise they are no times, but such as F0 at the onset and the offset.
+            durations, origin = spans, list(extent.values())
     facts, read_from = facts.where(facts != "", None), layout.described()
     if extent.get("duration", "").lower() != "duration":
         facts = facts.rename(columns={"duration": "duration_label"})  # Such as long and short.

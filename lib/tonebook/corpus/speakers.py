@@ -1,5 +1,7 @@
 """Who speaks: from folder names, or from a table of speakers."""
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -37,6 +39,18 @@ def speakers_from_folders(files: Sequence[Path]) -> list[tuple[str, str | None]]
         found.append((parts[min(level, len(parts) - 1)] if parts and level is not None else UNKNOWN_SPEAKER, sex))
     pairs = set(found)
     return [(f"{sex}/{name}" if {(name, "female"), (name, "male")} <= pairs else name, sex) for name, sex in found]
+
+
+def spelt_alike(speakers: pd.Series) -> list[Skip]:
+    """One person under two names would be on both sides of a split by speaker."""
+    spellings = defaultdict(list)
+    for name in speakers.dropna().unique():
+        spellings[unicodedata.normalize("NFKC", name).casefold().strip(" .,;")].append(name)
+    return [
+        Skip("", "speakers spelt alike (kept)", f"{listing(names)} count as different speakers. If not, respell one.")
+        for names in spellings.values()
+        if len(names) > 1
+    ]
 
 
 def with_speaker_table(rows: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, list[Skip]]:

@@ -123,9 +123,9 @@ class Table:
         return values
 
     def is_numeric(self, heading: str) -> bool:
-        """Whether most of its filled cells are numbers or times."""
+        """Whether most of its filled cells begin as numbers do."""
         cells = [cell for cell in self.cells[heading].iloc[:1000] if cell.lower() not in MISSING]
-        return 2 * sum(bool(re.fullmatch(r"-?[\d:.,]+(e-?\d+)?", cell)) for cell in cells) > len(cells)
+        return 2 * sum(bool(re.match(r"-?[.,]?\d", cell)) for cell in cells) > len(cells)
 
     def seconds(self, heading: str) -> np.ndarray:
         """Times: in seconds, as hh:mm:ss.ms, or in milliseconds if the heading says so."""
@@ -162,7 +162,7 @@ def _text_rows(path: Path, score: Score) -> Rows:
     separator = max(scores, key=lambda each: scores[each] - (each == " "))
     try:
         with path.open(encoding="utf-8-sig" if encoding.name == "utf-8" else "utf-16", newline="") as lines:
-            rows = _delimited_rows(path, map(_composed, lines), separator, strict=True)
+            rows = _delimited_rows(path, (_composed(line).replace("\0", "") for line in lines), separator, strict=True)
             top = list(islice(rows, _HEADER_ROWS))
             # Unquoted and with commas, one cell too many is likelier a decimal comma.
             if (separator != "," or start.startswith('"')) and _has_row_names([row for _, row in top]):
