@@ -7,6 +7,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import av
 import numpy as np
 import soundfile
 import soxr
+from av.container import InputContainer
 
 from tonebook.cache import digest, file_digest
 from tonebook.errors import InputError
@@ -49,19 +51,20 @@ def digest_of(path: str | Path) -> str:
 
 
 @contextmanager
-def _demuxed(file: Path) -> Iterator[av.AudioStream]:
+def _demuxed(file: Path) -> Iterator[tuple[InputContainer, int]]:
+    """The file as FFmpeg opens it, and the rate of its first sound track."""
     # With its format named, FFmpeg cannot take the file for a playlist and open what that lists.
-    with av.open(str(file.absolute()), format=_DEMUXERS.get(file.suffix.lower(), "mp3")) as media:
-        if not media.streams.audio:
-            raise InputError(f"{file} cannot be read as audio (it has no sound track). Remove it.")
-        yield media.streams.audio[0]
+    with av.open(str(file.absolute()), "r", format=_DEMUXERS.get(file.suffix.lower(), "mp3")) as media:
+        codec = media.streams.audio[0].codec_context if media.streams.audio else None
+        if not codec or not codec.sample_rate:
+            raise InputError(f"{file} cannot be read as audio (it has no sound track). Export it again, or remove it.")
+        yield media, codec.sample_rate
 
 
-def _ffmpeg_blocks(stream: av.AudioStream, rate: int) -> Blocks:
+def _ffmpeg_blocks(media: InputContainer, rate: int) -> Blocks:
     floats = av.AudioResampler("fltp", rate=rate, frame_size=_BLOCK // 16)
-    for frame in stream.container.decode(stream):
+    for frame in chain(media.decode(audio=0), [None]):
         yield from (each.to_ndarray().T for each in floats.resample(frame))
-    yield from (each.to_ndarray().T for each in floats.resample(None))
 
 
 def _libsndfile_blocks(sound: soundfile.SoundFile) -> Blocks:
@@ -74,8 +77,9 @@ def _would_stop_early(sound: soundfile.SoundFile, file: Path) -> bool:
     """Without a Xing header, libsndfile guesses an MP3's length from its first frame, and reads no further."""
     if sound.format != "MP3":
         return False
-    with _demuxed(file) as stream:
-        seconds = sum(packet.duration or 0 for packet in stream.container.demux(stream)) * (stream.time_base or 0)
+    with _demuxed(file) as (media, _):
+        stream = media.streams.audio[0]
+        seconds = sum(packet.duration or 0 for packet in media.demux(stream)) * (stream.time_base or 0)
         padding = 3 * _MP3_FRAME if stream.start_time else 0  # Which a header tells decoders to leave out.
     return bool(seconds * sound.samplerate - sound.frames > padding + _MP3_FRAME / 2)
 
@@ -109,9 +113,8 @@ def _decoded(path: str | Path) -> Iterator[tuple[int, Blocks]]:
                         raise _too_long(file)
                     yield sound.samplerate, _checked(_libsndfile_blocks(sound), sound.samplerate, path)
                     return
-        with _demuxed(file) as stream:
-            rate = stream.codec_context.sample_rate
-            yield rate, _checked(_ffmpeg_blocks(stream, rate), rate, path)
+        with _demuxed(file) as (media, rate):
+            yield rate, _checked(_ffmpeg_blocks(media, rate), rate, path)
     except (soundfile.LibsndfileError, av.FFmpegError) as error:
         cause = error.strerror if isinstance(error, av.FFmpegError) else error.error_string.rstrip(".")
         raise InputError(

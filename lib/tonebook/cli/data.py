@@ -78,6 +78,7 @@ def check(
     pattern: Annotated[str | None, typer.Option(help="Fields in file names, as in {speaker}_{label}.")] = None,
     speakers: Annotated[Path | None, typer.Option(help="A table of speakers.")] = None,
     column: Annotated[list[str] | None, typer.Option(help="OURS=YOURS, as in f0=Pitch. May be repeated.")] = None,
+    dictionary: Annotated[Path | None, typer.Option(help="A pronouncing dictionary, for aligning.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of an Excel workbook, by name or number.")] = None,
     f0_unit: Annotated[str | None, typer.Option(help="Of an F0 table: hertz, semitones, cents or z.")] = None,
     channel: Annotated[int | None, typer.Option(help="The one channel to read, counted from 1.")] = None,
@@ -94,7 +95,8 @@ def check(
     columns = {ours: yours[0] if len(yours) == 1 else yours for ours, yours in columns.items()}
     logging.getLogger("tonebook").setLevel(logging.ERROR)  # The report below says it all.
     shared = {"language": language, "pattern": pattern, "speakers": speakers, "columns": columns, "sheet": sheet}
-    units, skipped, read_from = _read(corpus, {"tier": tier, "unit": unit, "channel": channel}, f0_unit, shared)
+    of_audio = {"tier": tier, "unit": unit, "channel": channel, "dictionary": dictionary}
+    units, skipped, read_from = _read(corpus, of_audio, f0_unit, shared)
     if read_from:
         print("Read from", *(f"{origin} ({count:,} read)" for origin, count in sorted(read_from.items())), sep="\n  ")
         print()

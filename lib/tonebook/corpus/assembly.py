@@ -73,12 +73,8 @@ def _labelled_rows(
     if source.rows and not source.textgrid:
         yield from _listed_rows(source, duration, options)
         return
-    if (
-        annotation
-        and source.textgrid
-        and (length := length_of(source.textgrid))
-        and abs(length - duration) > _OTHER_LENGTH
-    ):
+    length = length_of(source.textgrid) if annotation and source.textgrid else None
+    if length and abs(length - duration) > _OTHER_LENGTH:
         detail = f"{source.textgrid} is for {length:.2f} s, and the audio lasts {duration:.2f} s. Is it the right one?"
         yield Skip(source.recording, "TextGrid of another length (kept)", detail)
     if annotation:
@@ -112,6 +108,10 @@ def _tidy(rows: list[Row], options: Options) -> pd.DataFrame:
     units = settle_tones(units, options)
     for column in ("syllable", "segments"):
         units[column] = units[column].where(units[column] != "")
+    return units
+
+
+def _with_sentences(units: pd.DataFrame) -> pd.DataFrame:
     spoken = units.groupby("recording")["syllable"].agg(lambda syllables: digest(list(map(str, syllables)))[:10])
     units["sentence"] = units["recording"].map(spoken).where(units["sentence"].isna(), units["sentence"])
     others = [name for name in units if name not in _FIRST_COLUMNS and units[name].notna().any()]
@@ -165,9 +165,9 @@ def assemble(
         causes = " ".join(skip.detail for skip in skipped[:3])
         raise InputError(f"Nothing at {place} can be used ({len(skipped)} left out). {causes}")
     listed = [source.recording for source in sources if source.rows]
-    units, copies = without_copied_units(
-        _tidy(rows, options), {name: each.sound.content for name, each in facts.items()}, listed
-    )
+    contents = {name: each.sound.content for name, each in facts.items()}
+    units, copies = without_copied_units(_tidy(rows, options), contents, listed)
+    units = _with_sentences(units)
     skipped += copies + spelt_alike(units["speaker"])
     if options.speakers:
         units, absent = with_speaker_table(units, options.speakers)

@@ -81,7 +81,7 @@ class _Reader:
         for contour, times, f0 in zip(contours, tracks.times, tracks.f0, strict=True):
             contour[:] = time_normalise(times, f0, points=self.points, voiced_only=self.voiced_only)
         found = facts.reindex(columns=["Fault", "tone", "speaker"])
-        is_faulty, is_unvoiced = found["Fault"].notna(), np.isnan(contours).any(axis=1) & (not self.keep_unvoiced)
+        is_faulty, is_unvoiced = found["Fault"].notna(), np.isnan(contours[:, 0]) & (not self.keep_unvoiced)
         is_kept = ~(is_faulty | is_unvoiced | (found["speaker"].isna() & found["speaker"].notna().any())).to_numpy()
         for (line, fault, tone, _), unvoiced in zip(found[~is_kept].itertuples(), is_unvoiced[~is_kept], strict=True):
             if isinstance(fault, str):

@@ -84,7 +84,7 @@ def _intervals(document: Eaf, tier: str, places: dict[str, Place]) -> list[Inter
             places[name] = (places[parent][0], (*places[parent][1], rank))
             name, rank = following.pop(name, None), rank + 1
     texts = {name: each[2] for name, each in aligned.items()} | {name: each[1] for name, each in referring.items()}
-    joined = defaultdict(list)
+    joined: dict[Span, list[str]] = defaultdict(list)
     for name in sorted(texts, key=places.__getitem__):
         joined[places[name][0]] += unicodedata.normalize("NFC", texts[name]).split()
     origin = next((origin for _, origin in _media(document)), 0)
@@ -97,7 +97,8 @@ def _intervals(document: Eaf, tier: str, places: dict[str, Place]) -> list[Inter
 
 def read_eaf(path: Path) -> list[Tier]:
     """A dependent tier has its parent's times and participant, unless it has its own."""
-    document, tiers = _parsed(path), {}
+    document = _parsed(path)
+    tiers: dict[str, tuple[Tier, str]] = {}
     parents = {name: tier[2].get("PARENT_REF") for name, tier in document.tiers.items()}
     try:
         places = _places(document)

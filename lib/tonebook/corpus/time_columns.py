@@ -25,7 +25,7 @@ def time_headings(table: Table) -> dict[str, str]:
 
     Plain `start` goes before `syllable_start`, and that before `word_start`.
     """
-    found = {}
+    found: dict[str, str] = {}
     for role, pattern in _HEADINGS.items():
         matches = [(match, each) for each in table.cells if (match := pattern.fullmatch(plain(each)))]
         ranked = [

@@ -46,7 +46,7 @@ def _spans(rows: Rows, columns: Sequence[int]) -> np.ndarray | None:
 
 
 def _tiers(labels: Sequence[tuple[str, str, float, float, str]]) -> list[Tier]:
-    found = defaultdict(set)
+    found: dict[tuple[str, str], set[Interval]] = defaultdict(set)
     for tier, participant, start, end, label in labels:
         found[tier, participant] |= {Interval(float(start), float(end), label)} if label else set()
     return named_by_speaker(
