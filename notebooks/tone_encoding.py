@@ -22,7 +22,7 @@
 # ## The answer
 #
 # They keep it. On read Mandarin sentences from Common Voice, a stand-in for the paper's corpus, the middle
-# layers of two English models hold far more tone than a *linear* classifier can read from the F0 contour. That
+# layers of two English models hold more tone than a *linear* classifier can read from the F0 contour. That
 # is no proof that they know more than pitch tells: a more flexible classifier gets more out of F0, as this
 # chapter shows below. Not every layer beats the contour, and how much the last layer loses depends on the model.
 
