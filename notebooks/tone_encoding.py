@@ -47,32 +47,18 @@ tonebook.show(report.losses(lost))
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
-models: dict = {
-    "facebook/wav2vec2-base-960h": "non-tonal",
-    "openai/whisper-tiny.en": "non-tonal",
-    "openai/whisper-tiny": "tonal",
-}  # Hub names (or name@revision) or folders, each with its training: tonal or non-tonal. A plain list works too. The first also runs untrained.
+models: dict = {"facebook/wav2vec2-base-960h": "non-tonal", "openai/whisper-tiny.en": "non-tonal", "openai/whisper-tiny": "tonal"}  # Hub names (or name@revision) or folders, each with its training: tonal or non-tonal. A plain list works too. The first also runs untrained.
 text_model: str = "google-bert/bert-base-chinese"  # The text baseline, used where the corpus has hanzi. Empty for none.
 target: str = "tone"  # The column to predict, such as tone, onset, rime, stress or a tier's name.
 group_by: str = "segments"  # No value of this column is on both sides of a split. `segments` is the syllable's sounds without its tone.
 hold_out: list = []  # More columns to keep apart, such as speaker, sentence or recording.
 exclude: list = []  # Labels to leave out.
 neutral_tone: bool = False  # Whether Mandarin's neutral tone is one of the tones to predict.
-protocol: str = (
-    "nested"  # nested: repeated splits, with every choice made on inner folds. published: the paper's single split.
-)
+protocol: str = "nested"  # nested: repeated splits, with every choice made on inner folds. published: the paper's single split.
 encoding: str = "model"  # model: audio prepared as each model's processor says. published: raw waveforms and proportional frames, as in the paper's code. unpadded: as model, but Whisper hears no padding.
 precision: str = "float32"  # Of the speech models. bfloat16 is faster and less exact, where the hardware has it.
 repeats: int = 3  # How often the groups are dealt into five folds.
-alphas: list = [
-    0.0001,
-    0.001,
-    0.01,
-    0.1,
-    1.0,
-    10.0,
-    100.0,
-]  # The ridge penalties to choose from. These are the paper's.
+alphas: list = [0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0]  # The ridge penalties to choose from. These are the paper's.
 text_corpus: str = ""  # thchs30-text runs the text model on the transcripts of the paper's own corpus.
 embed_audio: bool = False  # Put clips on the page even if the corpus is not marked as redistributable.
 # The corpus parameters, which every chapter shares.
@@ -202,7 +188,8 @@ run.keep(accuracy=accuracy, best_layers=best, features=kinds)
 
 # %%
 first = next(iter(features))
-control = tonebook.fit_probes({first: features[first]}, splits.shuffled(seed), alphas=alphas).best_layers()
+one, dealt = {first: features[first]}, splits.shuffled(seed)
+control = tonebook.fit_probes(one, dealt, alphas=alphas).best_layers()
 shuffled = control.head(1).assign(chance=control["accuracy"].iloc[-1])
 
 # %% tags=["remove-input"]
@@ -280,7 +267,8 @@ gaps = comparisons.protocol_gaps(protocols)
 
 # %% tags=["remove-input"]
 caption = "Accuracy at the best layer under the two protocols, with 95% intervals."
-tonebook.show(tonebook.plot.intervals(protocols, hue="protocol"), caption, name="protocols")
+figure = tonebook.plot.intervals(protocols, hue="protocol")
+tonebook.show(figure, caption, name="protocols")
 tonebook.show(report.gaps(gaps))
 run.keep(confusions=confusions, protocols=protocols)
 

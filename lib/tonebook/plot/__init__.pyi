@@ -1,8 +1,8 @@
-from .intonation import shapes as shapes
-from .intonation import significance as significance
 from .ciwgan import code_contours as code_contours
 from .ciwgan import code_scores as code_scores
 from .ciwgan import code_training as code_training
+from .intonation import shapes as shapes
+from .intonation import significance as significance
 from .learning import layer_changes as layer_changes
 from .learning import training_log as training_log
 from .learning import trajectories as trajectories

@@ -107,7 +107,12 @@ class Probes(NamedTuple):
 def layered(features: Any, splits: Experiment) -> Any:
     """As [row, layer, dimension]."""
     values = features if isinstance(features, Features) else np.asarray(features)
-    if values.ndim not in (2, 3) or 0 in values.shape or len(values) != splits.task.table_rows or values.dtype.kind not in "fiub":
+    if (
+        values.ndim not in (2, 3)
+        or 0 in values.shape
+        or len(values) != splits.task.table_rows
+        or values.dtype.kind not in "fiub"
+    ):
         raise InputError(
             f"The features have shape {values.shape} and type {values.dtype}. Give numbers as [row, dimension] or "
             f"[row, layer, dimension], with a row for each of the table's {splits.task.table_rows:,}."
