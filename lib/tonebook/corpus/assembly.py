@@ -153,7 +153,7 @@ def assemble(
             else:
                 read_from.update(_origins(source, row))
                 own.append(_placed(row, source, duration))
-        if parts := channels.by_own_channel(source, own, sound.channels):
+        if parts := channels.by_own_channel(source, own) if sound.channels > 1 else []:
             facts |= inspect_audio([part for part, _ in parts])[0]
             read_from["channel: each speaker's own"] += len(own)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -11,23 +12,30 @@ from tonebook.corpus.records import Source
 from tonebook.corpus.units import Row
 
 _LOUDER = 2  # In power, so 3 dB: the least by which speakers are louder on their own microphones.
+_FRAME_RATE = 100
 
 
-def by_own_channel(source: Source, rows: Sequence[Row], channels: int) -> list[tuple[Source, list[Row]]]:
-    """One recording for each channel, with its speakers' units. None, unless each speaker has a channel."""
-    speakers = list(dict.fromkeys(row["speaker"] for row in rows))
-    if len(speakers) < 2 or channels < 2:
-        return []
-    power = np.zeros((len(speakers), channels))
+def own_channels(path: Path, turns: Sequence[tuple[str, float, float]]) -> dict[str, int]:
+    """Each speaker's channel, judged where they speak alone. None, unless all have one. Turns are in seconds."""
+    speakers = list(dict.fromkeys(speaker for speaker, _, _ in turns))
+    if len(speakers) < 2 or (channels := audio.survey(path).channels) < 2:
+        return {}
+    levels = []
     for channel in range(channels):
-        samples = audio.read(audio.with_channel(source.path, channel + 1))
-        for row in rows:
-            heard = audio.excerpt(samples, (row["start"], row["end"]))
-            power[speakers.index(row["speaker"]), channel] += heard @ heard
+        samples = audio.read(audio.with_channel(path, channel + 1))
+        levels.append(np.add.reduceat(samples**2, np.arange(0, len(samples), audio.RATE // _FRAME_RATE)))
+    speaks = np.zeros((len(speakers), len(levels[0])), bool)
+    for speaker, start, end in turns:
+        speaks[speakers.index(speaker), max(round(start * _FRAME_RATE), 0) : round(end * _FRAME_RATE)] = True
+    power = (speaks & (speaks.sum(axis=0) == 1)) @ np.transpose(levels)
     own = dict(zip(speakers, (power.argmax(axis=1) + 1).tolist(), strict=True))
     second, first = np.sort(power).T[-2:]
-    if len(set(own.values())) < 2 or (first <= _LOUDER * second).any():
-        return []
+    return own if len(set(own.values())) > 1 and (first > _LOUDER * second).all() else {}
+
+
+def by_own_channel(source: Source, rows: Sequence[Row]) -> list[tuple[Source, list[Row]]]:
+    """One recording for each channel, with its speakers' units, if each speaker has a channel."""
+    own = own_channels(source.path, [(row["speaker"], row["start"], row["end"]) for row in rows])
     parts = []
     for channel in sorted(set(own.values())):
         name, path = f"{source.recording}#channel={channel}", audio.with_channel(source.path, channel)

@@ -1,9 +1,12 @@
 """Each recording's tiers: read from its file, and aligned where there is only a transcript or a tier of utterances."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from tonebook import audio
 from tonebook.annotations import Skip, Tier
+from tonebook.corpus.channels import own_channels
 from tonebook.corpus.options import Options
 from tonebook.corpus.records import Source
 from tonebook.corpus.tables import read_text
@@ -49,10 +52,11 @@ def annotations_of(
     """By recording, for those that have tiers or can be given some. `digests` are of their audio."""
     found, skipped = {}, []
     kept: dict[str, list[Tier]] = {}
-    said: list[tuple[Source, str, tuple[float, float] | None, str]] = []
+    said: list[tuple[Source, str, str, tuple[float, float] | None, str]] = []
     for source in progress(sources, "Reading tiers"):
         if not source.textgrid:
-            said += [(source, source.text, None, "")] if source.text is not None and not source.rows else []
+            if source.text is not None and not source.rows:
+                said.append((source, digests[source.recording], source.text, None, ""))
             continue
         try:
             tiers = read_tiers(source.textgrid)
@@ -61,15 +65,19 @@ def annotations_of(
             continue
         if utterances := _utterance_tiers(source, tiers, options):
             kept[source.recording] = _beside_aligned(tiers, utterances)
+            turns = [(speaker, *each[:2]) for speaker, tier in utterances.items() for each in tier.intervals]
+            channels = own_channels(source.path, turns)
             for speaker, tier in utterances.items():
-                said += [(source, text, (start, end), speaker) for start, end, text in tier.intervals]
+                heard = replace(source, path=audio.with_channel(source.path, channels[speaker])) if channels else source
+                digest = audio.digest_of(heard.path) if channels else digests[source.recording]
+                said += [(heard, digest, text, (start, end), speaker) for start, end, text in tier.intervals]
         else:
             found[source.recording] = Annotation(tiers, is_aligned=False)
     if not said:
         return found, skipped
     from tonebook.alignment.aligner import Transcribed, align  # Brings torch with it.
 
-    items = [Transcribed(each.recording, each.path, digests[each.recording], *rest) for each, *rest in said]
+    items = [Transcribed(each[0].recording, each[0].path, *each[1:]) for each in said]
     path = options.dictionary
     dictionary = parse_dictionary(read_text(path), str(path)) if path else None
     aligned, misfits = align(items, language=options.language, model=options.aligner, dictionary=dictionary)
