@@ -204,7 +204,7 @@ report.show_significance(significance)
 # classifier could score by recognising its text. So we guess the class from those **confounds** alone.
 
 # %%
-facts = ["speaker", "recording"]
+facts = [name for name in ("speaker", "recording") if phrases[name].nunique() > 1]
 confounds = tonebook.check_confounds(phrases, target="label", facts=facts, cv=cv)
 
 # %% tags=["remove-input"]

@@ -24,7 +24,7 @@ from tonebook.corpus.textgrids import read_tiers
 from tonebook.corpus.tiers import role_of, without_silence
 from tonebook.errors import InputError, listing
 
-_TRANSCRIPTS = ["text", "hanzi", "pinyin", "sentence"]
+_NO_FACTS = ("recording", "text", "hanzi", "pinyin", "sentence")  # A transcript is as private as its sound.
 
 
 def _seconds(path: Path) -> float:
@@ -75,7 +75,7 @@ def _named(tiers: dict[str, list[Tier]], wanted: Sequence[str], corpus: str) -> 
 
 
 def _facts(source: Source) -> dict[str, object]:
-    given = {name: value for name, value in source.columns.items() if value is not None and name not in _TRANSCRIPTS}
+    given = {name: value for name, value in source.columns.items() if value is not None and name not in _NO_FACTS}
     in_rows = {row.get("speaker") for row in source.rows or ()} - {None}
     return {"recording": source.recording, "speaker": in_rows.pop() if len(in_rows) == 1 else source.speaker} | given
 

@@ -1,6 +1,6 @@
 """A few seconds of speech to look at and listen to, with its pitch and its tiers."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -100,7 +100,7 @@ def choose_clip(recordings: Recordings, *, recording: str = "", label: str = "")
     if label and not (names := [name for name in names if spans[name]]):
         raise InputError(f"No interval of {recording or recordings.name} has the label {label!r}. Check its spelling.")
     for name in names:
-        with suppress(InputError):  # Measuring the voices lists what cannot be read.
+        with nullcontext() if recording else suppress(InputError):  # `measure_voices` lists what cannot be read.
             samples = audio.read(sources[name].path)
             span = (max(spans[name][0].start - 0.05, 0), spans[name][0].end + 0.05) if label else _opening(samples)
             if span[1] - span[0] > audio.SHORTEST:

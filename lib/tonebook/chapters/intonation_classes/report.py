@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from tonebook.chapters import confounds as confounding
 from tonebook.chapters import corpora
+from tonebook.chapters.confounds import warning
 from tonebook.chapters.intonation_classes.experiments import (
     EMBEDDING,
     LEAKED,
@@ -12,7 +12,7 @@ from tonebook.chapters.intonation_classes.experiments import (
     REGRESSION,
     TAGS_AND_LENGTH,
 )
-from tonebook.confounds import NONE
+from tonebook.confounds import NONE, NOTABLE
 from tonebook.errors import listing
 from tonebook.intonation.prediction.evaluation import MAJORITY, NO_FEATURES
 from tonebook.plot import intonation as figures
@@ -171,14 +171,13 @@ def show_confounds(confounds: pd.DataFrame, level: str) -> None:
         f"the {row.features} alone scores {page.with_interval(row.accuracy, row.ci_low, row.ci_high)}"
         for row in confounds.iloc[1:].itertuples()
     ]
-    page.say(
-        f"With no text at all, {', and '.join(facts)}.",
-        "Text that gives away who speaks, or which recording it is, could get as far without saying anything of "
-        "intonation."
-        * bool((confounds["confound"] != NONE).any())
-        or "That is not clearly 5 points above the largest class.",
-        confounding.warning(confounds, f"the {level} class"),
-    )
+    if not facts:
+        page.say("With one speaker and one recording, neither can be a confound.")
+        return
+    verdict = f"That is not clearly {100 * NOTABLE:.0f} points above the largest class."
+    if (confounds["confound"] != NONE).any():
+        verdict = "Text that gives those away could get as far, and say nothing of intonation."
+    page.say(f"With no text at all, {', and '.join(facts)}.", verdict, warning(confounds, f"the {level} class"))
 
 
 def show_beyond(scores: pd.DataFrame, tests: pd.DataFrame, facts: pd.DataFrame) -> None:
