@@ -32,7 +32,7 @@ def load_corpus(
     """Read a folder, a table of intervals, or a data set of the manifest, which is downloaded if need be.
 
     :param corpus: a path, or a name that `tonebook data list` gives.
-    :param language: cmn, vie, yue, eng or deu. With none, trailing digits or a tone tier are the tone.
+    :param language: cmn, vie, yue, eng or deu. With none, digits, tone letters, accents or a tier give the tone.
     :param tier: the tier that holds the units, or alternatives where files differ.
     :param unit: what a row is: "syllable", "word" or "phone".
     :param pattern: fields in file names, as in `{speaker}_{syllable}{tone}`, or a regular expression.

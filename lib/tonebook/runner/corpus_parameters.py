@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 # fmt: off
-language: str = ""  # cmn, vie, yue, eng or deu. If empty, the data set's own; failing that, trailing digits or a tone tier or column are the tone.
+language: str = ""  # cmn, vie, yue, eng or deu. If empty, the data set's own; failing that, digits, tone letters, accents, or a tone tier or column are the tone.
 tier: list = []  # The tier of the units, or alternatives where files differ.
 unit: str = "syllable"  # syllable, word or phone.
 pattern: str = ""  # Fields in file names or labels, such as {speaker}_{label}.
