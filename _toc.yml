@@ -30,6 +30,7 @@ parts:
   - caption: Manual
     chapters:
       - file: docs/your-recordings
+      - file: docs/field-study
       - file: docs/own-analysis
       - file: docs/running
       - file: docs/notebooks

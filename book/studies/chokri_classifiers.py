@@ -10,14 +10,15 @@
 
 # %% tags=["remove-input"]
 import tonebook
-from tonebook.chapters.chokri_classifiers import report
-from tonebook.runner import page
+from tonebook.chapters.chokri_classifiers import description, report
 
 record = tonebook.recorded("chokri_classifiers")
-page.say(record.describe())
-report.show_tokens(record.tables)
-report.show_contours(record.tables)
-report.show_distinctness(record.tables)
+tables = record.tables
+tonebook.show(record.describe())
+description.show_tokens(tables["corpus"], tables["skip_counts"], tables["cleaning"], tables["left_out"])
+description.show_contours(tables["group_contours"], tables["speaker_contours"])
+description.show_pairs(tables["pairs"])
+description.show_cues(tables["cues"])
 
 # %% [markdown]
 # ## The classifiers on new speakers
@@ -25,26 +26,35 @@ report.show_distinctness(record.tables)
 # With this many speakers, the classifiers can be tested as intended: on a voice that they never heard.
 
 # %% tags=["remove-input"]
-report.show_scores(record.tables)
-report.show_beside_published(record.tables)
+report.show_scores(tables["metrics"], speakers=tables["corpus"]["speakers"].item())
+report.show_beside_published(tables["scores"])
+report.show_details(tables["metrics"], **{name: tables[name] for name in ("tone_metrics", "confusions", "roc")})
+
+# %% [markdown]
+# ## Does height matter?
+
+# %% tags=["remove-input"]
+report.show_height(tables["height_gain"])
 
 # %% [markdown]
 # ## Other splits, and new words
 
 # %% tags=["remove-input"]
-report.show_forest(record.tables)
-report.show_new_words(record.tables)
+report.show_forest(tables["resplits"], tables["forest_lead"])
+report.show_new_words(tables["new_words"], tables["scores"])
 
 # %% [markdown]
 # ## How much is enough?
 
 # %% tags=["remove-input"]
-report.show_points(record.tables)
-report.show_speakers_needed(record.tables)
+report.show_points(tables["points"])
+report.show_speakers_needed(tables["speakers_needed"])
 
 # %% [markdown]
 # ## What it means
 #
 # Muong's tones are plainly distinct, and remain so in words that the classifiers never met. The forest is among the
-# best, but it has no lead over the SVM or the network, and the winner changes with the split. Height adds nothing for
-# either sex. Note also that most repairs and clips fall on T4: deleting outliers would have deleted much of the creaky tone.
+# best, but it has no lead over the SVM or the network, and the winner changes with the split. Height within the
+# speaker's range matters, since shape alone scores well below the whole contour. Absolute pitch adds nothing to that,
+# for either sex. Note also that most repairs and clips fall on T4: deleting outliers would have deleted much of the
+# creaky tone.

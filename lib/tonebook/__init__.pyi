@@ -1,5 +1,6 @@
 from . import plot as plot
 from .acoustics.contours import measure_contours as measure_contours
+from .acoustics.scales import chao_numbers as chao_numbers
 from .acoustics.scales import mean_contours as mean_contours
 from .acoustics.scales import normalise as normalise
 from .acoustics.spectra import log_mel as log_mel
@@ -17,6 +18,20 @@ from .ciwgan.scores import score_codes as score_codes
 from .ciwgan.training import Ciwgan as Ciwgan
 from .ciwgan.training import train_ciwgan as train_ciwgan
 from .ciwgan.waveforms import Waveforms as Waveforms
+from .classifiers.distinctness import cue_tests as cue_tests
+from .classifiers.distinctness import pair_tests as pair_tests
+from .classifiers.evaluation import classify as classify
+from .classifiers.evaluation import predict_tones as predict_tones
+from .classifiers.groups import group_tokens as group_tokens
+from .classifiers.groups import select_tokens as select_tokens
+from .classifiers.labelling import find_suspects as find_suspects
+from .classifiers.labelling import label_tokens as label_tokens
+from .classifiers.metrics import compare_predictions as compare_predictions
+from .classifiers.metrics import score_predictions as score_predictions
+from .classifiers.metrics import score_tones as score_tones
+from .classifiers.network import ContourNetwork as ContourNetwork
+from .classifiers.svm import TunedSVM as TunedSVM
+from .classifiers.tokens import clean_contours as clean_contours
 from .clustering import cluster as cluster
 from .confounds import check_confounds as check_confounds
 from .corpus.contours import read_contours as read_contours

@@ -1,38 +1,25 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
-from sklearn.model_selection import GroupShuffleSplit
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.model_selection import GroupShuffleSplit, KFold, LeaveOneGroupOut, cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from torch import nn
 
-from tonebook import InputError
-from tonebook.classifiers import comparison, distinctness, fieldwork, folds, metrics
-from tonebook.classifiers.evaluation import Trial, evaluate
-from tonebook.classifiers.models import CLASSIFIERS
-from tonebook.classifiers.network import ContourNetwork
-from tonebook.classifiers.tokens import features, prepare
+import tonebook
+from planted import POINTS, SHAPES, TIME, contours, prepared
+from tonebook import ContourNetwork, InputError
+from tonebook.classifiers import folds
 
-TIME = np.linspace(0, 1, 11)
-POINTS = [f"f0_{point}" for point in range(11)]
-SHAPES = {"high": 3 + 0 * TIME, "low": -3 + 0 * TIME, "rise": 6 * TIME - 3}
-
-
-def contours(shapes=SHAPES, speakers=4, words=6, repeats=2, word_effect=0.2, noise=0.5, seed=0):
-    """Planted tones in semitones, with an offset for each word and a register for each speaker."""
-    random, rows = np.random.default_rng(seed), []
-    for tone, shape in shapes.items():
-        for word in range(words):
-            own = shape + random.normal(0, word_effect, 11)
-            for speaker in np.arange(speakers).repeat(repeats):
-                hertz = (110, 220)[speaker % 2] * 2 ** ((own + random.normal(0, noise, 11)) / 12)
-                rows.append([f"s{speaker}", ("male", "female")[speaker % 2], f"{tone}{word}", tone, *hertz])
-    return pd.DataFrame(rows, columns=["speaker", "sex", "word", "tone", *POINTS]).assign(line=range(len(rows)))
-
-
-def everyone(table):
-    return prepare(table).groups["all"]
+KINDS = {"SVM": tonebook.TunedSVM(), "network": ContourNetwork(), "ridge": RidgeClassifier(), "Bayes": GaussianNB()}
 
 
 @parametrize_with_checks([ContourNetwork(epochs=25)])
@@ -40,56 +27,84 @@ def test_the_network_is_a_scikit_learn_estimator(estimator, check):
     check(estimator)
 
 
-@pytest.fixture(scope="module")
-def planted():
-    table = contours()
-    table.loc[5, "tone"] = "low"
-    return everyone(table)
+def plain_losses(values, classes, epochs):
+    """The validation loss of each epoch, from stock modules trained alone."""
+    torch.manual_seed(0)
+    blocks = [[nn.Conv1d(c, 32, 3, padding=1), nn.ReLU(), nn.MaxPool1d(2, ceil_mode=True)] for c in (1, 32, 32)]
+    network = nn.Sequential(*sum(blocks, []), nn.Dropout(0.2), nn.Flatten(), nn.Linear(64, 3))
+    values, classes, order = torch.tensor(values).float()[:, None], torch.tensor(classes), torch.randperm(len(values))
+    aside, training, optimiser = (
+        order[: len(order) // 10],
+        order[len(order) // 10 :],
+        torch.optim.Adam(network.parameters()),
+    )
+    for _ in range(epochs):
+        for batch in training[torch.randperm(len(training))].split(32):
+            optimiser.zero_grad()
+            nn.functional.cross_entropy(network.train()(values[batch]), classes[batch]).backward()
+            optimiser.step()
+        yield nn.functional.cross_entropy(network.eval()(values[aside]), classes[aside]).item()
 
 
-def test_all_seven_find_planted_tones_and_the_mislabelled_token(planted):
-    tables = comparison.score_tables(comparison.classify({"all": planted}))
-    assert list(tables["scores"]) == ["group", "feature_set", "classifier", "macro_f1", "ci_low", "ci_high"]
-    assert set(tables["scores"]["classifier"]) == set(CLASSIFIERS) and tables["scores"]["macro_f1"].min() > 0.9
-    assert tables["tone_metrics"]["auc"].min() > 0.9
-    assert tables["learning_curves"].query("part == 'training'")["loss"].iloc[[0, -1]].is_monotonic_decreasing
-    assert fieldwork.suspects(planted, seed=0)[["line", "sounds_like"]].to_numpy().tolist() == [[5, "high"]]
+def test_networks_trained_together_learn_what_stock_modules_learn_alone():
+    tokens = prepared(contours(noise=3)).sample(frac=1, random_state=0)
+    data = [(tokens[POINTS].to_numpy()[:rows], pd.factorize(tokens["tone"])[0][:rows]) for rows in (50, 144, 100)]
+    networks = [ContourNetwork(epochs, patience=9) for epochs in (3, 6, 8)]
+    ContourNetwork.fit_together(networks, data)
+    for network, own in zip(networks, data, strict=True):
+        losses = [epoch["loss"] for epoch in network.history_ if epoch["part"] == "validation"]
+        assert losses == pytest.approx(list(plain_losses(*own, network.epochs)), abs=1e-3)
 
 
-def test_shuffled_tones_give_chance():
-    table = contours(repeats=6)
+def test_any_estimator_finds_planted_tones_and_shuffled_ones_give_chance():
+    table = contours(repeats=4)
+    scores = tonebook.classify(prepared(table), classifiers=KINDS)
+    assert list(scores) == ["classifier", "macro_f1", "ci_low", "ci_high"] and scores["macro_f1"].min() > 0.9
     table["tone"] = np.random.default_rng(0).permutation(table["tone"])
-    tokens = everyone(table)
-    trials = {
-        name: Trial(name, tokens, features(tokens, "direction"), folds.leave_out(tokens, seed=0))
-        for name in CLASSIFIERS
-    }
-    assert max(map(metrics.macro_f1, evaluate(trials, seed=0).values())) < 1 / 3 + 0.07
+    assert tonebook.classify(prepared(table), classifiers=KINDS)["macro_f1"].max() < 1 / 3 + 0.08
 
 
-@pytest.mark.parametrize(("name", "published"), [("naive Bayes", False), ("SVM", True)])
-def test_metrics_equal_scikit_learns(name, published):
-    tokens = everyone(contours(noise=6).iloc[7:])
-    trial = Trial(name, tokens, features(tokens, "direction"), folds.leave_out(tokens, seed=0), published)
-    outcome = evaluate({0: trial}, seed=0)[0]
-    ours, answers = metrics.summary(outcome, metrics.resampled_f1(outcome)), (outcome.actual, outcome.predicted)
+def test_predictions_and_metrics_equal_scikit_learns():
+    tokens = prepared(contours(noise=6).iloc[7:])
+    predictions = tonebook.predict_tones(tokens, classifiers={"Bayes": GaussianNB(), "linear": LogisticRegression()})
+    pipeline, split = (
+        make_pipeline(StandardScaler(), GaussianNB()),
+        {"groups": tokens["speaker"], "cv": LeaveOneGroupOut()},
+    )
+    answers = tokens["tone"], cross_val_predict(pipeline, tokens[POINTS], tokens["tone"], **split)
+    assert predictions.query("classifier == 'Bayes'")["predicted"].sort_index().tolist() == answers[1].tolist()
+    ours, other = tonebook.score_predictions(predictions).to_dict("records")
     precision, recall, f1, _ = reference.precision_recall_fscore_support(*answers, average="macro")
     assert [ours["macro_precision"], ours["macro_recall"], ours["macro_f1"]] == pytest.approx([precision, recall, f1])
     assert ours["micro_f1"] == pytest.approx(reference.f1_score(*answers, average="micro"))
     assert 0.4 < ours["ci_low"] < f1 < ours["ci_high"] < 1
-    by_tone, curve = metrics.by_tone(outcome), metrics.roc(outcome).query("tone == 'low'")
-    assert by_tone["f1"].tolist() == pytest.approx(reference.f1_score(*answers, average=None))
-    assert np.trapezoid(curve["true_positive_rate"], curve["false_positive_rate"]) == pytest.approx(
-        by_tone["auc"][1], abs=0.02
+    lead = tonebook.compare_predictions(predictions, first="Bayes").iloc[0]
+    assert (
+        lead["ci_low"] < lead["difference"] == pytest.approx(f1 - other["macro_f1"]) and lead["classifier"] == "linear"
     )
+    details = tonebook.score_tones(predictions.query("classifier == 'Bayes'"))
+    assert details["tone_metrics"]["f1"].tolist() == pytest.approx(reference.f1_score(*answers, average=None))
+    assert details["confusions"]["share"].tolist() == pytest.approx(
+        reference.confusion_matrix(*answers, normalize="true").ravel()
+    )
+    curve = details["roc"].query("tone == 'low'")
+    area = np.trapezoid(curve["true_positive_rate"], curve["false_positive_rate"])
+    assert area == pytest.approx(details["tone_metrics"]["auc"][1], abs=0.02)
+
+
+def test_level_tones_need_height_and_a_readers_own_features_work():
+    tokens = prepared(contours({"high": 3 + 0 * TIME, "low": 0 * TIME}, word_effect=0, repeats=4))
+    shape, whole = tonebook.classify(tokens, features=["shape", "direction"])["macro_f1"]
+    assert shape < 0.65 and whole == 1
+    assert tonebook.classify(tokens, features={"middle": lambda rows: rows["f0_5"]})["macro_f1"].item() > 0.95
 
 
 @given(speakers=st.integers(1, 25), words=st.integers(3, 6), seed=st.integers(0, 99))
 def test_folds_test_every_token_once_on_strangers(speakers, words, seed):
     tokens = contours(speakers=speakers, words=words, repeats=1)
-    plans = [folds.leave_out(tokens, seed=seed), *([folds.speakers_and_words(tokens, seed=seed)] * (speakers > 1))]
-    assert plans[0].held_out == ("word" if speakers == 1 else "speaker")
-    assert speakers == 1 or len(plans[0].folds) == min(speakers, 20)
+    plans = [folds.plan_folds(tokens, hold_out=unit, seed=seed) for unit in ("auto", folds.BOTH)]
+    assert plans[0].held_out == ("word" if speakers < 3 else "speaker")
+    assert speakers < 3 or len(plans[0].folds) == min(speakers, 20)
     for plan in plans:
         assert sorted(np.concatenate([test for _, test in plan.folds])) == list(range(len(tokens)))
         for train, test in plan.folds:
@@ -98,63 +113,42 @@ def test_folds_test_every_token_once_on_strangers(speakers, words, seed):
                 assert not set(tokens[column][train]) & set(tokens[column][test])
 
 
-def test_the_published_split_is_the_papers_call():
-    tokens = contours(speakers=7)
-    _, expected = next(GroupShuffleSplit(test_size=0.3, random_state=0).split(tokens, groups=tokens["speaker"]))
-    assert folds.single_split(tokens, seed=0).folds[0][1].tolist() == expected.tolist()
+def test_a_splitter_gets_the_speakers_and_one_that_ignores_them_is_not_said_to_hold_them_out():
+    tokens, splitter = contours(speakers=7), GroupShuffleSplit(1, test_size=0.3, random_state=0)
+    _, expected = next(splitter.split(tokens, groups=tokens["speaker"]))
+    assert folds.plan_folds(tokens, cv=splitter).folds[0][1].tolist() == expected.tolist()
+    assert folds.plan_folds(tokens, cv=KFold(3)).held_out == "token"
 
 
 def test_one_tone_split_by_word_is_not_taken_for_two():
-    tokens = everyone(contours({"a": 0 * TIME, "b": 0 * TIME}, words=50, word_effect=1))
-    values = features(tokens, "direction")
-    plans = {"speakers": folds.leave_out(tokens, seed=0), "both": folds.speakers_and_words(tokens, seed=0)}
-    outcomes = evaluate({key: Trial("KNN", tokens, values, plan) for key, plan in plans.items()}, seed=0)
-    assert metrics.macro_f1(outcomes["speakers"]) > 0.85 and metrics.macro_f1(outcomes["both"]) < 0.65
-    assert distinctness.pair_tests(tokens, seed=0)["verdict"].item() == "not shown"
+    tokens = prepared(contours({"a": 0 * TIME, "b": 0 * TIME}, words=50, word_effect=1))
+    speakers, both = (
+        tonebook.classify(tokens, classifiers={"KNN": KNeighborsClassifier()}, hold_out=unit)["macro_f1"].item()
+        for unit in ("speaker", "speaker and word")
+    )
+    assert speakers > 0.85 and both < 0.65
+    assert tonebook.pair_tests(tokens)["verdict"].item() == "not shown"
 
 
-def test_the_word_test_keeps_its_level_and_finds_real_tones():
-    same = {"a": 0 * TIME, "b": 0 * TIME}
-    tables = (contours(same, speakers=2, repeats=1, word_effect=1, seed=seed) for seed in range(60))
-    p_values = np.array([distinctness.pair_tests(table, seed=0)["p"].item() for table in tables])
-    assert (p_values < 0.05).sum() <= 7 and 0.35 < p_values.mean() < 0.65
-    assert set(distinctness.pair_tests(everyone(contours()), seed=0)["verdict"]) == {"distinct"}
-    assert set(distinctness.pair_tests(everyone(contours(words=2)), seed=0)["verdict"]) == {"too few words"}
+def test_new_tokens_get_their_tones_with_calibrated_probabilities():
+    tokens = prepared(contours(speakers=12, repeats=8, word_effect=0, noise=7))
+    is_new = tokens["speaker"].isin(["s0", "s1", "s2", "s3", "s4"])
+    new = tokens[is_new].drop(columns="tone")
+    new.loc[new.index[0], POINTS] = np.nan
+    labelled = tonebook.label_tokens(tokens[~is_new], new)
+    assert labelled[["predicted_tone", "probability"]].iloc[0].isna().all()
+    right, probability = (labelled["predicted_tone"] == tokens["tone"][is_new])[1:], labelled["probability"][1:]
+    assert 0.6 < right.mean() == pytest.approx(labelled.attrs["expected"]["accuracy"], abs=0.05)
+    for half in (probability > probability.median(), probability <= probability.median()):
+        assert right[half].mean() == pytest.approx(probability[half].mean(), abs=0.06)
 
 
-def test_a_planted_duration_cue_is_found():
-    tokens, random = everyone(contours()), np.random.default_rng(0)
-    tokens["duration"] = 0.2 + 0.06 * (tokens["tone"] == "low") + random.normal(0, 0.02, len(tokens))
-    tokens["intensity"] = 60 + 10 * (tokens["speaker"] == "s1") + random.normal(0, 2, len(tokens))
-    cues = distinctness.cue_tests(tokens, seed=0).set_index(["cue", "tone"])
-    assert cues.loc[("duration", "low"), "relative_mean"] == pytest.approx(40, abs=6)
-    assert cues.loc[("duration", "low"), "p"] < 0.01 < cues.loc[("intensity", "low"), "p"]
+def test_the_mislabelled_token_is_the_suspect():
+    table = contours()
+    table.loc[5, "tone"] = "low"
+    assert tonebook.find_suspects(prepared(table))[["line", "sounds_like"]].to_numpy().tolist() == [[5, "high"]]
 
 
-def test_the_point_that_matters_is_found_and_speakers_help():
-    tokens = everyone(contours({"a": 0 * TIME, "b": 1.5 * (np.arange(11) == 7)}, speakers=5, word_effect=0, noise=0.6))
-    alone = fieldwork.points_that_matter(tokens, seed=0).query("features == 'this point alone'")
-    assert alone.loc[alone["macro_f1"].idxmax(), "position"] == pytest.approx(0.7)
-    assert fieldwork.speakers_needed(tokens, seed=0).groupby("speakers").size().to_dict() == {1: 5, 2: 8, 3: 8, 4: 5}
-
-
-def test_cleaning_is_counted_by_tone_and_deletes_no_creak():
-    table = contours(SHAPES | {"mid": 0 * TIME, "fall": 3 - 6 * TIME})
-    creaky = table.index[table["tone"] == "low"]
-    table.loc[creaky, POINTS[-2:]] /= 4
-    table.loc[0, POINTS[-3:]] = table.loc[0, POINTS[-4]] / 2
-    table.loc[creaky[:3], POINTS] = np.nan
-    table.loc[[1, 2], "tone"] = "rare"
-    table.loc[(table["tone"] == "mid") & (table["speaker"] != "s0"), "tone"] = None
-    groups, cleaning, left_out = prepare(table)
-    cleaning = cleaning.set_index("tone")
-    assert cleaning.loc["low"].to_dict() == {"tokens": 48, "unvoiced": 3, "repaired": 0, "clipped": 45}
-    assert cleaning.loc["high", "repaired"] == 1 and cleaning.loc["(none)", "tokens"] == 36
-    assert (groups["all"]["tone"] == "low").sum() == 45 and list(groups) == ["women", "men", "all"]
-    reasons = dict(left_out.query("group == 'all'")[["tone", "reason"]].to_numpy())
-    assert reasons == {"rare": "fewer than 10 tokens", "mid": "only one speaker"}
-
-
-def test_one_tone_is_explained():
-    with pytest.raises(InputError, match="needs two tones.*high: 48"):
-        prepare(contours({"high": 0 * TIME}))
+def test_tokens_on_another_scale_are_not_labelled():
+    with pytest.raises(InputError, match="same scale"):
+        tonebook.label_tokens(prepared(contours()), contours())

@@ -1,5 +1,6 @@
 """Each syllable's F0 contour, tracked within its speaker's own range."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,9 +51,27 @@ def _track(samples: np.ndarray, pitch_range: pitch.PitchRange) -> np.ndarray:
     return np.array([times, f0, pitch.amplitude(samples, times)])
 
 
-def _measure(track: np.ndarray, span: np.ndarray, points: int) -> list[float]:
+def _unit(track: np.ndarray, span: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, bool]:
+    """One unit's times, amplitudes, raw F0 and repaired F0, and whether the two differ."""
     times, f0, amplitude = track[:, slice(*np.searchsorted(track[0], span))]
-    f0, repaired = repair(times, np.where(amplitude > _FAINT * amplitude.max(initial=0), f0, np.nan), amplitude)
+    audible = np.where(amplitude > _FAINT * amplitude.max(initial=0), f0, np.nan)
+    return times, amplitude, f0, *repair(times, audible, amplitude)
+
+
+def tracks_of(corpus: Corpus, rows: Iterable[int]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Time and raw F0 of some units that have contours, by position. Time is 0 and 1 at the contour's ends."""
+    ranges, found = speaker_ranges(corpus), dict.fromkeys(rows, (np.empty(0), np.empty(0)))
+    for utterance in utterances(corpus):
+        for row, span in zip(utterance.rows, utterance.spans, strict=True):
+            if row in found:
+                track = _track(utterance.samples(), ranges[corpus.syllables["speaker"].iloc[row]])
+                times, _, raw, f0, _ = _unit(track, span)
+                found[row] = ((times - times[f0 > 0][0]) / np.ptp(times[f0 > 0]), raw)
+    return list(found.values())
+
+
+def _measure(track: np.ndarray, span: np.ndarray, points: int) -> list[float]:
+    times, amplitude, _, f0, repaired = _unit(track, span)
     level = 20 * np.log10(np.sqrt(np.mean(amplitude**2)) / _HEARING_THRESHOLD) if amplitude.any() else np.nan
     share = np.count_nonzero(f0 > 0) / max(len(f0), 1)
     return [share, repaired, level, *time_normalise(times, f0, points=points, voiced_only=True)]

@@ -41,14 +41,14 @@ def repair(times: np.ndarray, f0: np.ndarray, weights: np.ndarray | None = None)
 
 
 def undo_octave_jumps(contour: np.ndarray) -> np.ndarray:
-    """For a contour of a few points, where only a step of almost exactly an octave is surely an error.
+    """For a few points in semitones, where only a step of almost exactly an octave is surely an error.
 
     The octave that holds the most points stays.
     """
-    steps = np.diff(semitones(contour))
+    steps = np.diff(contour)
     octave = np.append(0, np.cumsum(np.sign(steps) * (np.abs(np.abs(steps) - 12) < _OCTAVE_TOLERANCE)))
     octaves, points = np.unique(octave, return_counts=True)
-    return contour * 2.0 ** (octaves[points.argmax()] - octave)
+    return contour + 12 * (octaves[points.argmax()] - octave)
 
 
 def without_strays(f0: np.ndarray) -> np.ndarray:

@@ -76,7 +76,7 @@ def normalise(tokens: pd.DataFrame, *, scale: str = "z") -> pd.DataFrame:
 
 def _means(tokens: pd.DataFrame, by: str) -> pd.DataFrame:
     is_voiced = contour_values(tokens).notna().all(axis=1)
-    voiceless, voiced = (~is_voiced).groupby(tokens[by]).sum(), tokens[is_voiced]
+    voiceless, voiced = (~is_voiced).groupby(tokens[by].to_numpy()).sum(), tokens[is_voiced]
     values, label_of, bootstrap = contour_values(voiced).to_numpy(float), codes(voiced, by), bootstrap_of(voiced, by)
     sums = np.zeros((bootstrap.cells, label_of.max() + 1, values.shape[1] + 1))
     np.add.at(sums, (bootstrap.cell_of, label_of), np.column_stack([values, np.ones(len(values))]))
@@ -111,6 +111,8 @@ def mean_contours(tokens: pd.DataFrame, *, by: str = "tone", panel: str | None =
     for column in filter(None, (by, panel, "speaker")):
         if column not in tokens:
             raise InputError(f"The tokens have no column {column!r}. {suggestion(column, map(str, tokens))}")
+    if tokens.empty:
+        return pd.DataFrame(columns=[*["panel"] * bool(panel), "label", "position", "mean"])
     labelled = tokens.dropna(subset=by)
     parts = labelled.groupby(panel, sort=False, observed=True) if panel else [("", labelled)]
     tables = {name: _means(part, by) for name, part in parts if len(contour_values(part).dropna())}
@@ -118,3 +120,29 @@ def mean_contours(tokens: pd.DataFrame, *, by: str = "tone", panel: str | None =
         raise InputError(f"No token has both a {by} and a contour. Check the labels, and that intervals cover vowels.")
     means = pd.concat(tables, names=["panel"]).reset_index("panel").reset_index(drop=True)
     return means if panel else means.drop(columns="panel")
+
+
+def chao_numbers(tokens: pd.DataFrame, *, by: str = "tone", panel: str | None = None) -> pd.DataFrame:
+    """Write each tone's mean contour in Chao's numbers, such as 55 or 214.
+
+    They are its levels at 10% and 90% of the token, which spares the edges' perturbations, and any turn between.
+
+    :param tokens: contours on any scale. They are normalised to `chao`, unless they already are.
+    :param by: the column that holds the labels.
+    :param panel: a column whose values are described apart.
+    :returns: `label` and `chao` (text), after `panel` if one was given.
+
+    >>> tokens = pd.DataFrame({"speaker": "mei", "tone": ["fall", "high"], "f0_0": 200, "f0_1": [100, 200]})
+    >>> tonebook.chao_numbers(tokens)["chao"].tolist()
+    ['51', '55']
+    """
+    scaled, rows = tokens if unit_of_f0(tokens) == "chao" or tokens.empty else normalise(tokens, scale="chao"), []
+    keys = [scaled[name].to_numpy() for name in filter(None, (panel, by))]
+    for key, part in contour_values(scaled).groupby(keys):
+        if len(part := part.dropna()):
+            level = np.interp(np.linspace(0.1, 0.9, 17), np.linspace(0, 1, part.shape[1]), part.mean()).clip(1, 5)
+            ends = level[[0, -1]]
+            turn = max(level.min(), level.max(), key=lambda each: abs(each - each.clip(ends.min(), ends.max())))
+            is_turn = abs(turn - turn.clip(ends.min(), ends.max())) > 0.25 and turn.round() not in ends.round()
+            rows.append((*key, "".join(f"{each:.0f}" for each in (ends[0], *[turn] * bool(is_turn), ends[1]))))
+    return pd.DataFrame(rows, columns=[*["panel"] * bool(panel), "label", "chao"])

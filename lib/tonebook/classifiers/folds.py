@@ -1,32 +1,39 @@
 """Which tokens a classifier is tested on: those of speakers, or of words, that it never saw."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupShuffleSplit
+
+from tonebook.acoustics.design import codes, knows_words
+from tonebook.errors import InputError, suggestion
 
 Fold = tuple[np.ndarray, np.ndarray]
 MOST_FOLDS = 20  # Past this many speakers, each fold leaves out several.
+ENOUGH_SPEAKERS = 2  # With two, a classifier would learn from one voice.
+BOTH = "speaker and word"
+_UNITS = ("auto", "speaker", "word", "token", BOTH)
 
 
 class Plan(NamedTuple):
-    held_out: str  # "speaker", "word", "token", or "speaker and word".
+    held_out: str
     folds: list[Fold]
 
-
-def knows_words(tokens: pd.DataFrame) -> bool:
-    """Whether every token has a word, and every tone two words, so that words can be held out."""
-    return bool(tokens["word"].notna().all() and tokens.groupby("tone")["word"].nunique().min() > 1)
-
-
-def unit_of(tokens: pd.DataFrame) -> str:
-    """The largest thing that there are several of."""
-    return "speaker" if tokens["speaker"].nunique() > 1 else "word" if knows_words(tokens) else "token"
+    def can_train(self, tokens: pd.DataFrame) -> bool:
+        tones = codes(tokens, "tone")
+        return all(len(train) >= 5 and np.ptp(tones[train]) for train, _ in self.folds)
 
 
-def codes(tokens: pd.DataFrame, column: str) -> np.ndarray:
-    return np.arange(len(tokens)) if column == "token" else pd.factorize(tokens[column], sort=True)[0]
+def unit_of(tokens: pd.DataFrame, wanted: str = "speaker") -> str:
+    """The unit that is wanted, or else the largest that there are several of."""
+    if wanted not in _UNITS:
+        raise InputError(f"{wanted!r} cannot be held out. {suggestion(wanted, _UNITS)}")
+    speakers, words = tokens["speaker"].nunique(), knows_words(tokens)
+    if wanted == BOTH and speakers > 1 and words:
+        return BOTH
+    if wanted not in ("word", "token") and speakers >= (ENOUGH_SPEAKERS if wanted == "auto" else 2):
+        return "speaker"
+    return "word" if words and wanted != "token" else "token"
 
 
 def _fold_numbers(groups: np.ndarray, tones: np.ndarray, folds: int, seed: int) -> np.ndarray:
@@ -42,28 +49,7 @@ def group_folds(groups: np.ndarray, tones: np.ndarray, *, folds: int, seed: int)
     return [(np.flatnonzero(numbers != fold), np.flatnonzero(numbers == fold)) for fold in np.unique(numbers)]
 
 
-def within_speakers(tokens: pd.DataFrame, *, seed: int) -> Plan:
-    """A fifth of the words at a time, or of the tokens where words are unknown."""
-    unit = "word" if knows_words(tokens) else "token"
-    return Plan(unit, group_folds(codes(tokens, unit), codes(tokens, "tone"), folds=5, seed=seed))
-
-
-def leave_out(tokens: pd.DataFrame, *, seed: int) -> Plan:
-    """One speaker at a time; with one speaker, a fifth of the words at a time."""
-    if unit_of(tokens) != "speaker":
-        return within_speakers(tokens, seed=seed)
-    return Plan("speaker", group_folds(codes(tokens, "speaker"), codes(tokens, "tone"), folds=MOST_FOLDS, seed=seed))
-
-
-def single_split(tokens: pd.DataFrame, *, seed: int) -> Plan:
-    """The paper's 70 to 30. With seed 0 it is the paper's own call."""
-    unit = unit_of(tokens)
-    return Plan(
-        unit, list(GroupShuffleSplit(1, test_size=0.3, random_state=seed).split(tokens, groups=codes(tokens, unit)))
-    )
-
-
-def speakers_and_words(tokens: pd.DataFrame, *, seed: int) -> Plan:
+def _speakers_and_words(tokens: pd.DataFrame, seed: int) -> list[Fold]:
     """Every token is tested once, by a classifier that met neither its speaker nor its word."""
     tones, folds = codes(tokens, "tone"), []
     speakers = _fold_numbers(codes(tokens, "speaker"), tones, 5, seed)
@@ -71,4 +57,19 @@ def speakers_and_words(tokens: pd.DataFrame, *, seed: int) -> Plan:
     for speaker, word in sorted(set(zip(speakers, words, strict=True))):
         train, test = (speakers != speaker) & (words != word), (speakers == speaker) & (words == word)
         folds.append((np.flatnonzero(train), np.flatnonzero(test)))
-    return Plan("speaker and word", folds)
+    return folds
+
+
+def plan_folds(tokens: pd.DataFrame, *, hold_out: str = "auto", cv: Any = None, seed: int = 0) -> Plan:
+    """One speaker at a time, or a fifth of the words or tokens, unless `cv` divides them otherwise."""
+    unit, tones = unit_of(tokens, hold_out), codes(tokens, "tone")
+    if unit == BOTH:
+        if cv is not None:
+            raise InputError("A splitter takes one kind of group. Leave out `cv`, or hold out speakers or words.")
+        return Plan(unit, _speakers_and_words(tokens, seed))
+    groups = codes(tokens, unit)
+    if cv is None:
+        return Plan(unit, group_folds(groups, tones, folds=MOST_FOLDS if unit == "speaker" else 5, seed=seed))
+    folds = list(cv.split(tones, tones, groups))
+    is_apart = not any(np.isin(groups[test], groups[train]).any() for train, test in folds)
+    return Plan(unit if is_apart else "token", folds)

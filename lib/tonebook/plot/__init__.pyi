@@ -6,6 +6,7 @@ from .intonation import significance as significance
 from .learning import layer_changes as layer_changes
 from .learning import training_log as training_log
 from .learning import trajectories as trajectories
+from .classifiers import roc as roc
 from .pitch_contours import contours as contours
 from .probing import layers as layers
 from .probing import projection as projection

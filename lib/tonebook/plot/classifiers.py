@@ -1,108 +1,101 @@
-"""Figures of the contour classifiers, drawn from the tables as saved."""
+"""Figures of the contour classifiers."""
 
-import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tonebook.plot.style import GREY, PALETTE, dots_with_intervals, looks, panels
+from tonebook.plot.style import GREY, dots_with_intervals, in_percent, line_with_band, palette, panels, shared_legend
 
-MOST_PANELS = 20
-
-
-def contour_panels(means: pd.DataFrame, *, height: float) -> Figure:
-    """One panel for each value of `panel`, with each tone's mean contour."""
-    shown = list(means.groupby("panel", sort=False))[:MOST_PANELS]
-    figure, axes = panels(len(shown), columns=5, height=height, sharex=True, sharey=True)
-    styles, handles = looks(sorted(means["label"].unique())), {}
-    for axis, (title, table) in zip(axes, shown, strict=True):
-        for tone, line in table.groupby("label"):
-            (handles[tone],) = axis.plot(
-                100 * line["position"], line["mean"], markersize=3, markevery=2, **styles[tone]
-            )
-        axis.set_title(title)
-    figure.supxlabel("Time through the token (%)", fontsize="medium")
-    figure.supylabel("F0 (speaker's standard deviations)", fontsize="medium")
-    figure.legend(
-        [handles[tone] for tone in sorted(handles)], sorted(handles), title="tone", loc="outside right center"
-    )
-    return figure
+_BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
 
 
-def score_figure(scores: pd.DataFrame, *, hue: str, panel: str | None = "group") -> Figure:
-    """Macro F1 with its interval for each classifier."""
-    parts = list(scores.groupby(panel, sort=False)) if panel else [("", scores)]
-    figure, axes = panels(len(parts), height=3.5, sharex=True, sharey=True)
-    for axis, (title, table) in zip(axes, parts, strict=True):
+def score_panels(scores: pd.DataFrame, *, hue: str, panel: str) -> Figure:
+    figure, axes = panels(scores[panel].nunique(), height=3.5, sharex=True, sharey=True)
+    for axis, (title, table) in zip(axes, scores.groupby(panel, sort=False), strict=True):
         dots_with_intervals(axis, table, row="classifier", value="macro_f1", hue=hue)
         axis.set(title=title, xlabel="Macro F1")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    shared_legend(figure)
     return figure
 
 
-def roc_figure(roc: pd.DataFrame) -> Figure:
-    """One panel for each classifier, one curve for each tone against the rest."""
-    figure, axes = panels(roc["classifier"].nunique(), columns=4, height=2.1, sharex=True, sharey=True)
-    styles = looks(sorted(roc["tone"].unique()))
-    for axis, (name, curves) in zip(axes, roc.groupby("classifier", sort=False), strict=True):
-        for tone, curve in curves.groupby("tone"):
-            axis.plot(
-                [0, *curve["false_positive_rate"]],
-                [0, *curve["true_positive_rate"]],
-                color=styles[tone]["color"],
-                label=tone,
-            )
+def roc(curves: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
+    """Draw each tone's ROC curve against the rest, with a panel for each classifier.
+
+    :param curves: the table `roc` of `score_tones`, for one group and one feature set.
+    :param ax: where to draw, if there is one classifier.
+    :returns: the Figure.
+
+    >>> curves = tonebook.recorded("chokri_classifiers").tables["roc"]
+    >>> tonebook.plot.roc(curves.query("group == 'all' and classifier == 'SVM'")).savefig("roc.pdf")
+    """
+    figure, axes = panels(curves["classifier"].nunique(), columns=4, height=2.1, ax=ax, sharex=True, sharey=True)
+    colours = palette(sorted(curves["tone"].unique()))
+    for axis, (name, own) in zip(axes, curves.groupby("classifier", sort=False), strict=True):
+        for tone, curve in own.groupby("tone"):
+            false, true = [0, *curve["false_positive_rate"]], [0, *curve["true_positive_rate"]]
+            sns.lineplot(x=false, y=true, estimator=None, color=colours[tone], label=tone, legend=False, ax=axis)
         axis.plot([0, 1], [0, 1], color=GREY, lw=0.6, ls=":")
-        axis.set_title(name)
-    figure.supxlabel("False positive rate", fontsize="medium")
-    figure.supylabel("True positive rate", fontsize="medium")
-    figure.legend(*axes[0].get_legend_handles_labels(), title="tone", loc="outside right center")
+        axis.set(title=name, xlabel="False positive rate", ylabel="True positive rate")
+        axis.label_outer()
+    axes[min(len(axes), 4) - 1].legend(title="tone", **_BESIDE)
     return figure
 
 
-def learning_figure(history: pd.DataFrame) -> Figure:
+def raw_tracks(tracks: pd.DataFrame) -> Figure:
+    """Tokens' raw F0 as dots, and their cleaned contours as lines, from `token, stage, position, f0, f0_unit`."""
+    figure, axes = panels(tracks["token"].nunique(), columns=4, height=1.8)
+    for axis, (token, own) in zip(axes, tracks.assign(time=100 * tracks["position"]).groupby("token"), strict=True):
+        look = {"x": "time", "y": "f0", "ax": axis, "legend": False}
+        sns.lineplot(own[own["stage"] == "cleaned"], estimator=None, color="C3", label="cleaned", **look)
+        sns.scatterplot(own[own["stage"] == "raw"], color=GREY, s=8, lw=0, label="raw", zorder=3, **look)
+        axis.set(title=str(token), xlabel="", ylabel="")
+    figure.supxlabel("Time through the contour (%)", fontsize="medium")
+    figure.supylabel(f"F0 ({tracks['f0_unit'].iloc[0]})", fontsize="medium")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
+    return figure
+
+
+def learning_curves(history: pd.DataFrame) -> Figure:
     figure, axes = panels(2, height=2.6)
     for axis, measure, label in zip(axes, ("loss", "accuracy"), ("Cross-entropy (nats)", "Accuracy"), strict=True):
-        for number, (part, line) in enumerate(history.groupby("part")):
-            axis.plot(line["epoch"], line[measure], color=PALETTE[number], ls=("-", "--")[number], label=part)
+        sns.lineplot(history, x="epoch", y=measure, hue="part", style="part", legend=measure == "loss", ax=axis)
         axis.set(xlabel="Epoch", ylabel=label)
         axis.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes[0].legend()
     return figure
 
 
-def resplit_figure(splits: pd.DataFrame) -> Figure:
+def split_lines(splits: pd.DataFrame) -> Figure:
     """A line joins the classifiers' scores on one split, and a dot marks its winner."""
     figure, axes = panels(splits["group"].nunique(), height=3.0, sharex=True, sharey=True)
     for axis, (group, table) in zip(axes, splits.groupby("group", sort=False), strict=True):
-        for _, split in table.groupby("split"):
-            axis.plot(split["macro_f1"], split["classifier"], color=GREY, lw=0.6, alpha=0.6)
-        winners = table[table["win"] > 0]
-        axis.plot(winners["macro_f1"], winners["classifier"], "o", color=PALETTE[3], markersize=4)
-        axis.set(title=group, xlabel="Macro F1")
-    axes[0].invert_yaxis()
+        look = {"x": "macro_f1", "y": "classifier", "ax": axis}
+        sns.lineplot(table, units="split", estimator=None, orient="y", color=GREY, lw=0.6, alpha=0.6, **look)
+        sns.scatterplot(table[table["win"] > 0], color="C3", zorder=3, **look)
+        axis.set(title=group, xlabel="Macro F1", ylabel="")
     return figure
 
 
-def points_figure(points: pd.DataFrame) -> Figure:
-    figure, (axis,) = panels(1, height=3.0)
-    for number, (name, line) in enumerate(points.groupby("features", sort=False)):
-        if line["position"].isna().all():
+def point_scores(points: pd.DataFrame) -> Figure:
+    figure, (axis,) = panels(height=3.0)
+    for number, (name, line) in enumerate(points.assign(time=100 * points["position"]).groupby("features", sort=False)):
+        if line["time"].isna().all():
             axis.axhline(line["macro_f1"].item(), color=GREY, lw=1, ls=(":", "--")[number % 2], label=name)
         else:
-            time, colour = 100 * line["position"], PALETTE[number % 2]
-            axis.plot(time, line["macro_f1"], color=colour, marker="os"[number % 2], markersize=4, label=name)
-            axis.fill_between(time, line["ci_low"], line["ci_high"], color=colour, alpha=0.15, lw=0)
+            line_with_band(
+                axis, line, x="time", y="macro_f1", color=f"C{number % 2}", marker="os"[number % 2], label=name
+            )
     axis.set(xlabel="Time through the token (%)", ylabel="Macro F1", ylim=(0, 1.02))
-    axis.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    axis.legend(**_BESIDE)
     return figure
 
 
-def speakers_figure(draws: pd.DataFrame) -> Figure:
-    figure, (axis,) = panels(1, height=2.8)
-    means = draws.groupby("speakers")["accuracy"].mean()
-    axis.plot(draws["speakers"], draws["accuracy"], "o", color=PALETTE[0], alpha=0.35, markersize=4, label="one draw")
-    axis.plot(means.index, means, color=PALETTE[0], label="mean")
-    axis.set(xlabel="Speakers in training", ylabel="Accuracy on the other speakers", xticks=np.array(means.index))
-    axis.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+def speaker_curve(draws: pd.DataFrame, means: pd.Series) -> Figure:
+    figure, (axis,) = panels(height=2.8)
+    sns.scatterplot(draws, x="speakers", y="accuracy", alpha=0.35, label="one draw", ax=axis)
+    sns.lineplot(means, label="all draws", ax=axis)
+    axis.set(xlabel="Speakers in training", ylabel="Accuracy on the other speakers", xticks=list(means.index))
+    in_percent(axis.yaxis)
+    axis.legend(**_BESIDE)
     return figure

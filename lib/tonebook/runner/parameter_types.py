@@ -62,6 +62,11 @@ NARROWER: dict[str, Any] = {
     "repeats": Annotated[int, Field(ge=1, le=1000)],
     "resplits": Annotated[int, Field(ge=1, le=1000)],
     "points": Annotated[int, Field(ge=3, le=200)],
+    "scale": Literal["z", "semitones", "chao", "hertz"],
+    "clusters": _CLASS_COUNT,
+    "where": Annotated[
+        dict[str, Annotated[list[str], BeforeValidator(_as_list)]], BeforeValidator(lambda value: value or {})
+    ],
     "fewest_tokens": Annotated[int, Field(ge=5)],
     "pitch_floor": Annotated[float, Field(ge=40, le=1000)],
     "pitch_ceiling": Annotated[float, Field(ge=80, le=2000)],

@@ -6,8 +6,10 @@ import pandas as pd
 
 from tonebook.chapters import verdicts as rules
 from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, Claim, Finding, Tables
+from tonebook.confounds import NONE
 
 _F1 = {"form": "+.3f", "unit": ""}
+_BERNOULLI = "Bernoulli naive Bayes"
 
 
 def _fullest(tables: Tables, name: str, *groups: str) -> pd.DataFrame:
@@ -15,7 +17,27 @@ def _fullest(tables: Tables, name: str, *groups: str) -> pd.DataFrame:
     return table[(table["feature_set"] == "height and direction") & table["group"].isin(groups)]
 
 
-def _distinct(tables: Tables) -> Finding:
+def _kept(tables: Tables, name: str, *groups: str) -> pd.DataFrame:
+    """Without the classifier that the paper dropped."""
+    table = _fullest(tables, name, *groups)
+    return table[table["classifier"] != _BERNOULLI]
+
+
+def _height_gain(tables: Tables, group: str) -> pd.DataFrame:
+    """No rows where tone goes with the speaker, since height then tells voices apart."""
+    speaker = tables["confounds"].query("features == 'speaker'")["confound"] if "confounds" in tables else []
+    return _kept(tables, "height_gain", *[group] * all(each == NONE for each in speaker))
+
+
+def _bernoulli(tables: Tables) -> Finding | None:
+    scores = _fullest(tables, "scores", "women", "men")
+    kinds = (scores[scores["classifier"] == name] for name in (_BERNOULLI, "naive Bayes"))
+    return rules.below(rules.unpaired(*kinds, "macro_f1", "group"), 0, **_F1)
+
+
+def _distinct(tables: Tables) -> Finding | None:
+    if tables["pairs"].empty:
+        return None
     is_distinct = tables["pairs"]["verdict"] == "distinct"
     return Finding(
         HOLDS if is_distinct.all() else UNCLEAR,
@@ -31,24 +53,22 @@ def _other_cues(tables: Tables) -> Finding | None:
 
 
 def _reaches(group: str, lowest: float, tables: Tables) -> Finding | None:
-    return rules.above(_fullest(tables, "scores", group), lowest, value="macro_f1", form=".3f", unit="")
+    return rules.above(_kept(tables, "scores", group), lowest, value="macro_f1", form=".3f", unit="")
 
 
 def _forest_leads(tables: Tables) -> Finding | None:
-    return rules.above(_fullest(tables, "forest_lead", "women", "men"), 0, **_F1)
+    return rules.above(_kept(tables, "forest_lead", "women", "men"), 0, **_F1)
 
 
 def _network(tables: Tables) -> Finding | None:
     return rules.above(
-        _fullest(tables, "forest_lead", "women", "men").query("classifier == 'network'"), -rules.MARGIN, **_F1
+        _kept(tables, "forest_lead", "women", "men").query("classifier == 'network'"), -rules.MARGIN, **_F1
     )
 
 
 def _men_easier(tables: Tables) -> Finding | None:
     return rules.above(
-        rules.unpaired(
-            _fullest(tables, "scores", "men"), _fullest(tables, "scores", "women"), "macro_f1", "classifier"
-        ),
+        rules.unpaired(_kept(tables, "scores", "men"), _kept(tables, "scores", "women"), "macro_f1", "classifier"),
         0,
         **_F1,
     )
@@ -91,14 +111,14 @@ CLAIMS = [
     _claim("The neural network does no better than the forest", published="F1 0.845 and 0.958", rule=_network),
     _claim("Men's tones are easier to classify than women's", published="About 0.1 higher in F1", rule=_men_easier),
     _claim(
-        "For women, F0 height adds to direction",
+        "For women, absolute F0 height adds to direction",
         published="−0.003 to +0.032 in F1",
-        rule=lambda tables: rules.above(_fullest(tables, "height_gain", "women"), 0, **_F1),
+        rule=lambda tables: rules.above(_height_gain(tables, "women"), 0, **_F1),
     ),
     _claim(
         "For men, direction alone is enough",
         published="No gain, but for the decision tree",
-        rule=lambda tables: rules.equivalent(_fullest(tables, "height_gain", "men"), rules.MARGIN, **_F1),
+        rule=lambda tables: rules.equivalent(_height_gain(tables, "men"), rules.MARGIN, **_F1),
     ),
     _claim(
         "Chokri's high and mid tones are the hardest, and low and extra high the easiest",
@@ -111,8 +131,7 @@ CLAIMS = [
     _claim(
         "Bernoulli naive Bayes does poorly",
         section="Method",
-        published="About 56%",
-        rule=rules.never,
-        would_test="That classifier, which the paper dropped, on the Chokri data.",
+        published="About 56%, far below the Gaussian one",
+        rule=_bernoulli,
     ),
 ]
