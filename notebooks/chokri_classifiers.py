@@ -253,7 +253,7 @@ report.show_learning(history)
 # token's own mean away, which leaves its *shape*, and set that against the whole contour.
 
 # %%
-height_gain = tonebook.compare_predictions(
+height_gain = tonebook.compare_classifiers(
     predictions, by="feature_set", second="direction"
 )
 shapes = tonebook.predict_tones(
@@ -264,7 +264,7 @@ shapes = tonebook.predict_tones(
     **split,
 )
 shape_scores = tonebook.score_predictions(shapes)
-shape_gain = tonebook.compare_predictions(shapes, by="feature_set", second="shape")
+shape_gain = tonebook.compare_classifiers(shapes, by="feature_set", second="shape")
 
 # %% tags=["remove-input"]
 run.keep(height_gain=height_gain, shape_scores=shape_scores, shape_gain=shape_gain)
@@ -306,7 +306,7 @@ if new:
 # %%
 splits = experiments.resplit(tested, chosen, splits=resplits, seed=seed)
 rivals = predictions if "random forest" in chosen else predictions.head(0)
-forest_lead = tonebook.compare_predictions(rivals, first="random forest")
+forest_lead = tonebook.compare_classifiers(rivals, first="random forest")
 
 # %% tags=["remove-input"]
 run.keep(resplits=splits, forest_lead=forest_lead)

@@ -26,7 +26,7 @@ from .classifiers.groups import group_tokens as group_tokens
 from .classifiers.groups import select_tokens as select_tokens
 from .classifiers.labelling import find_suspects as find_suspects
 from .classifiers.labelling import label_tokens as label_tokens
-from .classifiers.metrics import compare_predictions as compare_predictions
+from .classifiers.metrics import compare_classifiers as compare_classifiers
 from .classifiers.metrics import score_predictions as score_predictions
 from .classifiers.metrics import score_tones as score_tones
 from .classifiers.network import ContourNetwork as ContourNetwork

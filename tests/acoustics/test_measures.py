@@ -56,6 +56,15 @@ def test_octave_errors_are_undone_and_stray_values_dropped():
     np.testing.assert_allclose(repaired[2:], true[2:])
 
 
+def test_stray_frames_beyond_a_gap_are_dropped_and_a_rise_after_creak_is_kept():
+    fall, gap = np.linspace(220, 144, 20), [np.nan] * 8
+    for track in (np.r_[fall, gap, 230, 233, 233], np.r_[fall, gap, 230, np.nan, 233], np.r_[330, 335, gap, fall]):
+        repaired, changed = repair(np.arange(len(track)) / 100, track)
+        assert changed and repaired[repaired > 0].tolist() == fall.tolist()
+    for track in (np.r_[fall, gap, np.linspace(200, 240, 8)], np.r_[fall, gap, 135, 130]):
+        assert repair(np.arange(len(track)) / 100, track)[1] is False
+
+
 def test_the_embedded_tones_have_their_shapes():
     means = mean_contours(contours.normalise(contours.measure_contours(load_corpus("sample-mandarin"))))
     level, rising, low, falling = means.pivot(index="label", columns="position", values="mean").to_numpy()

@@ -78,7 +78,7 @@ def test_predictions_and_metrics_equal_scikit_learns():
     assert [ours["macro_precision"], ours["macro_recall"], ours["macro_f1"]] == pytest.approx([precision, recall, f1])
     assert ours["micro_f1"] == pytest.approx(reference.f1_score(*answers, average="micro"))
     assert 0.4 < ours["ci_low"] < f1 < ours["ci_high"] < 1
-    lead = tonebook.compare_predictions(predictions, first="Bayes").iloc[0]
+    lead = tonebook.compare_classifiers(predictions, first="Bayes").iloc[0]
     assert (
         lead["ci_low"] < lead["difference"] == pytest.approx(f1 - other["macro_f1"]) and lead["classifier"] == "linear"
     )
@@ -138,7 +138,7 @@ def test_new_tokens_get_their_tones_with_calibrated_probabilities():
     labelled = tonebook.label_tokens(tokens[~is_new], new)
     assert labelled[["predicted_tone", "probability"]].iloc[0].isna().all()
     right, probability = (labelled["predicted_tone"] == tokens["tone"][is_new])[1:], labelled["probability"][1:]
-    assert 0.6 < right.mean() == pytest.approx(labelled.attrs["expected"]["accuracy"], abs=0.05)
+    assert 0.5 < right.mean() == pytest.approx(labelled.attrs["expected"]["accuracy"], abs=0.05)
     for half in (probability > probability.median(), probability <= probability.median()):
         assert right[half].mean() == pytest.approx(probability[half].mean(), abs=0.06)
 

@@ -8,14 +8,15 @@ from tonebook.acoustics.pitch import semitones
 # Semitones that a voice can move from one value to the next, and more for each second without voicing.
 _JUMP, _DRIFT = 4.0, 60.0
 _OCTAVE_TOLERANCE = 1.5
-_NEIGHBOURS = 15
+_NEIGHBOURS, _MOST_STRAYS = 15, 5
 
 
 def repair(times: np.ndarray, f0: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, bool]:
     """F0 without jumps, and whether anything changed. NaN is unvoiced.
 
     The track is cut at every jump, and its heaviest piece is trusted. Working outwards from there, a piece is
-    moved by an octave if that joins it on, and is otherwise dropped. No whole token is ever dropped.
+    moved by an octave if that joins it on, and is otherwise dropped. So are stray frames at either end.
+    No whole token is ever dropped.
     """
     voiced, level = np.flatnonzero(f0 > 0), semitones(f0)
     if not len(voiced):
@@ -37,7 +38,19 @@ def repair(times: np.ndarray, f0: np.ndarray, weights: np.ndarray | None = None)
                 edge = piece[far]
             else:
                 repaired[piece] = np.nan
-    return repaired, len(pieces) > 1
+    trimmed = _without_stray_end(_without_stray_end(repaired)[::-1])[::-1]
+    return trimmed, len(pieces) > 1 or not np.array_equal(trimmed, repaired, equal_nan=True)
+
+
+def _without_stray_end(f0: np.ndarray) -> np.ndarray:
+    """A gap excuses a jump, but not to a few last frames: nothing after them shows that the voice went there."""
+    voiced, kept = np.flatnonzero(f0 > 0), f0.copy()
+    runs = np.split(voiced, 1 + np.flatnonzero(np.diff(voiced) > 1))
+    while len(runs[-1]) <= min(_MOST_STRAYS, sum(map(len, runs[:-1])) / 2) and len(runs) > 1:
+        last = runs.pop()
+        if abs(semitones(f0[last[0]] / f0[runs[-1][-1]])) > _JUMP:
+            kept[last[0] :] = np.nan
+    return kept
 
 
 def undo_octave_jumps(contour: np.ndarray) -> np.ndarray:

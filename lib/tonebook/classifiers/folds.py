@@ -10,7 +10,7 @@ from tonebook.errors import InputError, suggestion
 
 Fold = tuple[np.ndarray, np.ndarray]
 MOST_FOLDS = 20  # Past this many speakers, each fold leaves out several.
-ENOUGH_SPEAKERS = 2  # With two, a classifier would learn from one voice.
+ENOUGH_SPEAKERS = 3  # With two, a classifier would learn from one voice.
 BOTH = "speaker and word"
 _UNITS = ("auto", "speaker", "word", "token", BOTH)
 

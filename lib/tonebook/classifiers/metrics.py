@@ -96,7 +96,7 @@ def score_predictions(predictions: pd.DataFrame) -> pd.DataFrame:
     return _table(predictions, summary, names)
 
 
-def compare_predictions(
+def compare_classifiers(
     predictions: pd.DataFrame, *, by: str = "classifier", first: str | None = None, second: str | None = None
 ) -> pd.DataFrame:
     """Paired differences in macro F1 on the same tokens: `first` minus each other, or each other minus `second`.
@@ -108,7 +108,7 @@ def compare_predictions(
 
     >>> tokens = pd.DataFrame({"speaker": list("abc") * 8, "tone": list("HL") * 12, "f0_0": [1, -1] * 12})
     >>> predictions = tonebook.predict_tones(tokens, features=["shape", "level"])
-    >>> tonebook.compare_predictions(predictions, by="feature_set", first="level")["difference"].round(2).item()
+    >>> tonebook.compare_classifiers(predictions, by="feature_set", first="level")["difference"].round(2).item()
     0.67
     """
     if by not in ("classifier", "feature_set") or (first is None) == (second is None):

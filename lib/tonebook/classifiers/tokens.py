@@ -95,10 +95,8 @@ def omissions(tokens: pd.DataFrame) -> pd.Series:
 def names_of(tokens: pd.DataFrame) -> list[str]:
     """How a message points to each token."""
     if "line" in tokens:
-        return [
-            f"{table} line {line}".strip()
-            for table, line in tokens.reindex(columns=["table", "line"]).fillna("").values
-        ]
+        tables = tokens.get("table", [""] * len(tokens))
+        return [f"{table} line {line}".strip() for table, line in zip(tables, tokens["line"], strict=True)]
     return list(map(str, tokens.get("token", tokens.index)))
 
 

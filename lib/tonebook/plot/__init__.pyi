@@ -1,3 +1,6 @@
+from .classifiers import roc as roc
+from .intonation import shapes as shapes
+from .intonation import significance as significance
 from .ciwgan import code_contours as code_contours
 from .ciwgan import code_scores as code_scores
 from .ciwgan import code_training as code_training
@@ -6,7 +9,6 @@ from .intonation import significance as significance
 from .learning import layer_changes as layer_changes
 from .learning import training_log as training_log
 from .learning import trajectories as trajectories
-from .classifiers import roc as roc
 from .pitch_contours import contours as contours
 from .probing import layers as layers
 from .probing import projection as projection

@@ -124,10 +124,7 @@ def points_that_matter(tokens: pd.DataFrame, estimator: Any, *, seed: int) -> pd
     """Scores from parts of the contour. Neighbouring points say nearly the same, so each is tried alone."""
     trials = {}
     if estimator is not None:
-        contour, plan = (
-            FEATURES[DIRECTION](tokens),
-            folds.plan_folds(tokens, seed=seed, hold_out="auto" if tokens["speaker"].nunique() > 2 else "word"),
-        )
+        contour, plan = FEATURES[DIRECTION](tokens), folds.plan_folds(tokens, seed=seed)
         parts = {(f"{name} alone", -1.0): FEATURES[name](tokens) for name in ("level", "shape")}
         for point, position in enumerate(np.linspace(0, 1, contour.shape[1])):
             parts["this point alone", position] = contour[:, [point]]
@@ -142,7 +139,8 @@ def speakers_needed(tokens: pd.DataFrame, estimator: Any, full: pd.DataFrame, *,
 
     Where there are at most 20 draws, all are used. The largest size is the `full` evaluation, fold by fold.
     """
-    speakers, count = codes(tokens, "speaker"), tokens["speaker"].nunique() * (estimator is not None)
+    speakers, count = codes(tokens, "speaker"), tokens["speaker"].nunique()
+    count *= estimator is not None and count >= folds.ENOUGH_SPEAKERS
     is_full = full["held_out"].eq("speaker").any() and len(full) == len(tokens)
     most = count - (full.groupby("fold")["speaker"].nunique().max() if is_full else 1)
     random, trials, keys = np.random.default_rng(seed), {}, ["speakers", "draw"]
