@@ -22,7 +22,7 @@ from tonebook.errors import InputError, suggestion
 from tonebook.progress import progress
 
 Features = str | Sequence[str] | Mapping[str, Callable[[pd.DataFrame], Any]]
-_MOST_TOGETHER = 15
+_MOST_TOGETHER, _SMALL = 20, 1800  # Networks in a stack; rows below which their batches are of one size.
 _COLUMNS = ["held_out", "fold", "speaker", "word", "tone", "predicted"]
 
 
@@ -83,7 +83,8 @@ def _jobs(trials: Sequence[Trial]) -> Iterator[tuple[Any, list[_Fit]]]:
                 groups = codes(training := tokens.iloc[train], unit_of(training))
             fit = _Fit((number, fold), values, tones, train, test, groups)
             if hasattr(estimator, "fit_together"):
-                stacks[estimator, values.shape[1], len(set(tones[train])), len(tokens)].append(fit)
+                size = round(2 * np.log2(max(len(train), _SMALL)))
+                stacks[estimator, values.shape[1], len(set(tones[train])), size].append(fit)
             else:
                 alone.append((estimator, [fit]))
     for (estimator, *_), fits in stacks.items():
@@ -166,10 +167,10 @@ def predict_tones(
         value). `attrs["history"]` has a network's learning curves on its first fold.
 
     >>> tokens = pd.DataFrame({"speaker": list("abc") * 8, "tone": list("HL") * 12, "f0_0": [1, -1] * 12})
-    >>> tonebook.predict_tones(tokens)[["held_out", "speaker", "tone", "predicted"]].head(2)
+    >>> tonebook.predict_tones(tokens)[["held_out", "speaker", "tone", "predicted"]].loc[[0, 1]]
       held_out speaker tone predicted
     0  speaker       a    H         H
-    3  speaker       a    L         L
+    1  speaker       b    L         L
     """
     estimators, trials = {"logistic regression": LogisticRegression()} if classifiers is None else classifiers, {}
     for group, part in tokens.groupby([by], sort=False) if by else [((), tokens)]:
