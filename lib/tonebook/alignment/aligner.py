@@ -83,11 +83,12 @@ def _align(words: Mapping[Transcribed, list[Word]], language: str | None, listen
     phones = {phone for text in words.values() for word in text for part in word.syllables for phone in part.phones}
     inventory = {phone: number for number, phone in enumerate(sorted(phones))}
     lag = _LAG_IN_ENGLISH if language == "eng" else _LAG_ELSEWHERE
+    is_romanised = language in (None, "yue")
     listener.listen([item.stretch for item in words])
 
     def passages_of(item: Transcribed) -> list[Passage]:
         first = item.stretch.frames[0] if item.stretch.frames else 0
-        return list(passages(Passage(first, listener.evidence(item.stretch), words[item], inventory)))
+        return list(passages(Passage(first, listener.evidence(item.stretch), words[item], inventory, is_romanised)))
 
     # Digest order draws the training hour from the whole corpus, and is the same wherever the files lie.
     heard: dict[Transcribed, list[Passage]] = {}

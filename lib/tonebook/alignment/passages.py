@@ -18,6 +18,7 @@ class Passage:
     evidence: Evidence
     words: list[Word]
     inventory: dict[str, int]  # Every phone of the corpus, numbered.
+    is_romanised: bool  # Its phones may be the letters of a spelling, and not IPA.
 
     @cached_property
     def syllables(self) -> list[np.ndarray]:
@@ -36,7 +37,7 @@ class Passage:
 
     @cached_property
     def letter_scores(self) -> np.ndarray:
-        return letter_scores(self.evidence.letters, list(self.inventory))
+        return letter_scores(self.evidence.letters, list(self.inventory), is_romanised=self.is_romanised)
 
     @cached_property
     def spikes(self) -> np.ndarray | None:
@@ -62,5 +63,5 @@ def passages(whole: Passage) -> Iterator[Passage]:
             after, before = spans[words.stop - 1, 1] + 2, spans[words.stop, 0] + 1
             end = int(after + np.argmin(level[after:before])) // 2 * 2
         evidence = Evidence(whole.evidence.letters[start // 2 : end // 2], whole.evidence.cepstra[start:end])
-        yield Passage(whole.first_frame + start, evidence, whole.words[words], whole.inventory)
+        yield Passage(whole.first_frame + start, evidence, whole.words[words], whole.inventory, whole.is_romanised)
         start = end
