@@ -12,8 +12,8 @@ from tonebook.runner.sources import chapter_names
 
 _MODEL = "facebook/wav2vec2-base-960h"
 _CAPTION = (
-    "Tone in a speech model and in a generator. Left: Mandarin tone can be read from the lower layers of a model "
-    "that only ever heard English. "
+    "Tone in a speech model and in a generator. Left: a linear classifier reads Mandarin tone from the lower layers "
+    "of a model that only ever heard English. The F0 line is that classifier's too; a more flexible one does better. "
     "Right: mean F0 of the four codes of a generator that was taught to speak four k-means clusters of F0 (first "
     "seed, two women's voices, the code at 2). The clustering found the tones, and the generator did not."
 )
@@ -28,7 +28,7 @@ def front_figure() -> Figure:
         left.annotate(
             name, (4.1, level), (0, -11 if dashes == "--" else 3), textcoords="offset points", ha="center", color=GREY
         )
-    left.set(title="An English wav2vec2, probed for tone", xlabel="Layer", ylabel="Accuracy")
+    left.set(title="An English wav2vec2, under a linear probe", xlabel="Layer", ylabel="Accuracy")
     in_percent(left.yaxis)
     draw_contours(
         right, gan["contours"].query("model == 'female' and recipe == 'pitch' and seed == 0"), looks("1234"), by="code"
@@ -44,9 +44,6 @@ def _numbers() -> dict[str, str]:
     def one(chapter: str, table: str, query: str, column: str = "accuracy") -> str:
         return f"{tables[chapter][table].query(query)[column].median():.0%}"
 
-    def marks(run: str) -> str:
-        return page.difference(recorded("fine_tuning", run).tables["effects"].query("kind == 'targets'").iloc[-1])
-
     wins: pd.Series = tables["chokri_classifiers"]["resplits"].groupby("classifier")["win"].sum()
     gans, network = tables["ciwgan"]["models"], "classifier == 'network' and feature_pool == 'POS and length{}'"
     high = gans.query("recipe != 'pitch' and adjusted_r2 >= @bar", local_dict={"bar": LEARNT_R2})
@@ -58,8 +55,7 @@ def _numbers() -> dict[str, str]:
         "majority": one("tone_encoding", "best_layers", "features == 'majority class'"),
         "bert": one("tone_encoding", "text_baseline", "protocol == 'nested' and features != 'majority class'"),
         "text_majority": one("tone_encoding", "text_baseline", "protocol == 'nested' and features == 'majority class'"),
-        "mandarin_marks": marks("mandarin"),
-        "vietnamese_marks": marks("vietnamese"),
+        "tone_errors": one("fine_tuning", "training", "tone_error_rate.notna()", "tone_error_rate"),
         "forest": f"{wins['random forest']:.0f} of {wins.sum():.0f}",
         "clean": one("intonation_classes", "prediction", network.format("")),
         "leaked": one("intonation_classes", "prediction", network.format(", leaked")),

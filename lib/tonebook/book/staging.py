@@ -14,10 +14,11 @@ from tonebook.book.scorecard import all_records, scorecard
 from tonebook.book.studies import draw_studies
 from tonebook.corpus.manifest import datasets
 from tonebook.project import ROOT
+from tonebook.runner.outputs import SUBFOLDERS
 from tonebook.runner.publishing import for_readers
 from tonebook.runner.results import Results, read_results, shareable, write_table
 
-_NOT_TABLES = shutil.ignore_patterns("textgrids", "generators", "sample")
+_NOT_TABLES = shutil.ignore_patterns(*SUBFOLDERS, "sample")
 
 
 def _credits() -> str:

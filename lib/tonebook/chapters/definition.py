@@ -35,6 +35,8 @@ class Chapter(NamedTuple):
     verified: Verified
     # From the parameters, the features of `corpus` that runs side by side should compute only once.
     shared_work: Callable[[Mapping[str, Any]], Iterable[Work]] = lambda _: ()
+    # From the joined tables of a sweep: `run, compared_with`, what is compared, and `difference, ci_low, ci_high`.
+    paired_runs: Callable[[Mapping[str, pd.DataFrame]], pd.DataFrame] | None = None
     reads_labels: bool = True
     recorded_files: tuple[str, ...] = ()  # Globs of what the record holds besides tables.
     paper: str = ""  # Its key in references.bib, if the package has a module `claims`.

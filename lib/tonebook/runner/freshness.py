@@ -73,7 +73,6 @@ def fingerprint(chapter: str, parameters: Mapping[str, Any], out: Path, known: d
     Runs that are checked together can share `known`, so that each folder is read once.
     """
     needs, recorded = Needs(chapter, parameters), ROOT / "book" / "recorded" / results_name(chapter)
-    tables = [Path(table).expanduser() for name in ("speakers", "dictionary") if (table := needs.values.get(name))]
     found = {} if known is None else known
 
     def once(find: Callable[..., str], *arguments: Any) -> str:
@@ -83,7 +82,7 @@ def fingerprint(chapter: str, parameters: Mapping[str, Any], out: Path, known: d
 
     return digest(
         installation_digest(),
-        once(files_digest, [source_of(chapter), *recorded.rglob("*"), *tables], ROOT),
+        once(files_digest, [source_of(chapter), *recorded.rglob("*"), *needs.files.values()], ROOT),
         needs.values,
         [once(_corpus_digest, corpus, needs.values.get("columns", {}), out.absolute()) for corpus in needs.corpora],
         [once(_model_digest, model) for model in needs.models],

@@ -11,7 +11,7 @@ from tonebook.networks.checkpoints import find_checkpoint
 from tonebook.networks.defaults import ALIGNER, text_model_for
 from tonebook.runner.sources import corpus_parameters, declared
 
-_CORPORA = ("corpus", "own_corpus", "other_corpus", "text_corpus")
+_CORPORA = ("corpus", "own_corpus", "other_corpus", "text_corpus", "to_label")
 
 
 class Needs:
@@ -23,6 +23,10 @@ class Needs:
     def corpora(self) -> list[str]:
         named = [*(self.values.get(name) for name in _CORPORA), *self.values.get("more_corpora", ())]
         return list(dict.fromkeys(filter(None, named)))
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {name: Path(path).expanduser() for name in ("speakers", "dictionary") if (path := self.values.get(name))}
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -56,10 +60,8 @@ class Needs:
                     found.append(f"{dataset.name!r} cannot be downloaded. {dataset.request}")
             except InputError as error:
                 found.append(str(error))
-        if (table := self.values.get("speakers")) and not Path(table).expanduser().is_file():
-            found.append(f"There is no table of speakers at {table}. Check the path.")
-        if (table := self.values.get("dictionary")) and not Path(table).expanduser().is_file():
-            found.append(f"There is no dictionary at {table}. Check the path.")
+        missing = {name: path for name, path in self.files.items() if not path.is_file()}
+        found += [f"There is no file {path}, which `{name}` names. Check the path." for name, path in missing.items()]
         for model in self.models:
             try:
                 find_checkpoint(model)

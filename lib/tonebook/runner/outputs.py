@@ -9,6 +9,7 @@ from tonebook.ownership import LEDGER, adopt, check_files, check_folder, files_i
 from tonebook.runner.results import PROVENANCE
 from tonebook.runner.sources import results_name, source_of, tables_kept
 
+SUBFOLDERS = ("textgrids", "generators", "clusters", "labelled")
 _EVERY_RUN = ("corpus", "skipped", "skip_counts")
 _SLACK, _PAGE_SECONDS = 2.0, 60.0  # Seconds: the coarsest file times, and the longest that a page takes to write.
 
@@ -48,7 +49,7 @@ def check_results(out: Path, chapter: str, tables: Iterable[str]) -> None:
     """A user's own files may lie beside the tables, under other names. The subfolders are the run's alone."""
     adopt_earlier_run(out, chapter)
     results, figures = out / "results" / chapter, out / "figures" / chapter
-    nested = [path for folder in ("textgrids", "generators") for path in files_in(results / folder)]
+    nested = [path for folder in SUBFOLDERS for path in files_in(results / folder)]
     names = [PROVENANCE, *(f"{name}.csv" for name in (*_EVERY_RUN, *tables))]
     check_folder(results, [*names, *(path.relative_to(results) for path in nested if not path.name.startswith("."))])
     check_folder(unfinished_folder(out, chapter), names)

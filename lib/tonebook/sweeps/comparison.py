@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from tonebook.chapters.definition import definition_of
 from tonebook.ownership import owned_file
 from tonebook.runner.results import Results, read_results, write_results, write_table
 from tonebook.runner.sources import results_name
-from tonebook.sweeps.page import comparison_page, section
+from tonebook.sweeps.page import PAIRED, comparison_page, section
 from tonebook.sweeps.plan import Planned
 
 
@@ -53,6 +54,8 @@ def write_comparison(runs: Sequence[Planned], errors: Mapping[str, str], out: Pa
             status = {"status": "failed" if name in errors else "done", "error": errors.get(name, "")}
             rows.append({"run": name, "chapter": chapter} | status | {key: _cell(each) for key, each in values.items()})
         results = _joined({name: values for name, values in varied.items() if name not in errors}, chapter, out)
+        if (definition := definition_of(its_runs[0].chapter)) and definition.paired_runs and results.tables:
+            results.tables[PAIRED] = definition.paired_runs(results.tables)
         write_results(out / "results" / chapter, results)
         sections.append(section(chapter, its_runs, varied, results.tables, errors))
     write_table(out / "runs.csv", pd.DataFrame(rows, dtype=object))

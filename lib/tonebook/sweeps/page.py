@@ -16,6 +16,7 @@ from tonebook.runner.sources import source_of
 from tonebook.sweeps.plan import Planned
 
 Tables = Mapping[str, pd.DataFrame]
+PAIRED = "paired_differences"
 _MOST_DRAWN = 8
 
 
@@ -43,6 +44,18 @@ def _headline(headline: Headline, tables: Tables, labels: Mapping[str, str]) -> 
         len(runs) > _MOST_DRAWN
     )
     return page.figure_markup(figure, caption) + markup
+
+
+def _paired(differences: pd.DataFrame, labels: Mapping[str, str], measure: str) -> str:
+    if differences.empty:
+        return "<p>No two runs were tested on the same tokens with the same labels, so none are paired.</p>"
+    shown = differences.loc[:, :"difference"].assign(
+        run=differences["run"].map(labels),
+        compared_with=differences["compared_with"].map(labels),
+        difference=differences.apply(page.difference, axis=1),
+    )
+    caption = f"{measure}: paired differences between runs that were tested on the same tokens, with 95% intervals."
+    return page.table_markup(page.titled(shown), caption)
 
 
 def _labels(varied: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
@@ -77,6 +90,7 @@ def section(
     labels, definition = _labels(varied), definition_of(runs[0].chapter)
     markup = f"<h2>{escape(chapter)}</h2>{_run_list(runs, labels, errors)}"
     markup += _headline(definition.headline, tables, labels) if definition else ""
+    markup += _paired(tables[PAIRED], labels, definition.headline.label) if definition and PAIRED in tables else ""
     links = ", ".join(f'<a href="results/{quote(chapter)}/{quote(name)}.csv">{escape(name)}</a>' for name in tables)
     return markup + (f"<p>Joined tables: {links}.</p>" if links else "")
 

@@ -27,7 +27,7 @@ _SECONDS_A_SHARE = 120.0  # Of audio. Less is not worth loading a model for.
 def check(runs: Sequence[Planned], name: str) -> list[Needs]:
     """What the runs need, each set of data and models once."""
     every = (Needs(*run) for run in runs)
-    distinct = {digest(each.corpora, each.models, each.values.get("speakers")): each for each in every}.values()
+    distinct = {digest(each.corpora, each.models, str(each.files)): each for each in every}.values()
     if problems := dict.fromkeys(problem for each in distinct for problem in each.problems()):
         raise InputError(f"{name} cannot run, and nothing was started.\n" + "\n".join(problems))
     return list(distinct)

@@ -1,4 +1,4 @@
-"""One task of a sweep, in a process of its own. It reads the task from its input, and ends with the process that started it."""
+"""One task of a sweep, in a process of its own. It reads the task from its input, and ends with its parent."""
 
 import json
 import os
