@@ -41,7 +41,7 @@ def test_normalised_contours_match_across_voices_and_silence_is_counted(tmp_path
     np.testing.assert_allclose(contour_values(measured).iloc[0], np.linspace(330, 429, 11), rtol=0.02)
     level = call(parselmouth.Sound(voice([330, 429], 0.4).astype(float), RATE), "Get intensity (dB)")
     assert measured["intensity"][0] == pytest.approx(level, abs=1)
-    normalised = contours.normalise(measured)
+    normalised = normalise(measured)
     np.testing.assert_allclose(contour_values(normalised)[:2], contour_values(normalised)[3:5], atol=0.15)
     assert contours.contour_features(normalised)[:, 0, -1].tolist() == [0, 0, 1] * 2
     assert mean_contours(normalised).groupby("label")["voiceless"].first().to_dict() == {"1": 2, "2": 0, "4": 0}
@@ -66,7 +66,7 @@ def test_stray_frames_beyond_a_gap_are_dropped_and_a_rise_after_creak_is_kept():
 
 
 def test_the_embedded_tones_have_their_shapes():
-    means = mean_contours(contours.normalise(contours.measure_contours(load_corpus("sample-mandarin"))))
+    means = mean_contours(normalise(contours.measure_contours(load_corpus("sample-mandarin"))))
     level, rising, low, falling = means.pivot(index="label", columns="position", values="mean").to_numpy()
     assert np.ptp(level) < 0.5 and rising[-1] > rising[3] + 0.4 and falling[-1] < falling[0] - 1
     assert low.mean() < min(level.mean(), rising.mean(), falling.mean()) - 0.5

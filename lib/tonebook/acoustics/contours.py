@@ -8,7 +8,6 @@ import pandas as pd
 
 from tonebook.acoustics import pitch
 from tonebook.acoustics.octaves import repair
-from tonebook.acoustics.scales import normalise
 from tonebook.acoustics.windows import LIBRARIES, SOURCES, f0_windows
 from tonebook.cache import code_digest, digest
 from tonebook.corpus.f0_tracks import contour_values, point_names, time_normalise
@@ -114,12 +113,6 @@ def measure_contours(corpus: Corpus, *, points: int = 11) -> pd.DataFrame:
         duration=units["end"] - units["start"],
         **measured.astype({"repaired": bool}),
     )
-
-
-def task_contours(corpus: Corpus, units: pd.DataFrame) -> pd.DataFrame:
-    """Normalised contours for some of the corpus's units, indexed by position, under their own labels."""
-    values = contour_values(normalise(measure_contours(corpus))).reset_index(drop=True)
-    return units.assign(**values)
 
 
 def contour_features(normalised: pd.DataFrame) -> np.ndarray:

@@ -29,6 +29,7 @@ class Source(NamedTuple):
     tokens: pd.DataFrame
     skipped: pd.DataFrame
     speech: Corpus | None  # None for tables.
+    given: pd.DataFrame | None = None  # A table's own `times` and `track` for each token.
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """What a run saves about its data."""
@@ -41,8 +42,8 @@ class Source(NamedTuple):
         if self.speech:
             raw = tracks_of(self.speech, cleaned.index)
         else:
-            given = contour_values(self.tokens.loc[cleaned.index]).to_numpy()
-            raw = [(np.linspace(0, 1, len(f0)), f0) for f0 in given]
+            assert self.given is not None
+            raw = [((times - times[0]) / np.ptp(times), f0) for times, f0 in self.given.loc[cleaned.index].to_numpy()]
         rows = []
         for number, (track, contour) in enumerate(zip(raw, contour_values(cleaned).to_numpy(), strict=True), 1):
             rows += [(number, "raw", *frame) for frame in zip(*track, strict=True)]
@@ -52,20 +53,19 @@ class Source(NamedTuple):
 
 def load(corpus: str | Path, *, points: int, f0_unit: str = "", **reading: Any) -> Source:
     """By `measure_contours` for recordings, and by `read_contours` for tables."""
-    if not holds_contours(corpus, reading.get("columns") or {}):
+    if not holds_contours(corpus, reading.get("columns") or {}, reading.get("sheet") or None):
         speech = load_corpus(corpus, **reading)
         tokens = measure_contours(speech, points=points).reset_index(drop=True)
         return Source(speech.name, speech.stands_in_for, speech.digest, tokens, speech.skipped, speech)
-    options, dataset = reading | {"points": points, "f0_unit": f0_unit, "keep_unvoiced": True}, manifest.find(corpus)
-    tokens = read_contours(
-        corpus, **{k: options[k] for k in inspect.signature(read_contours).parameters if k in options}
-    )
-    skipped = skip_table(tokens.attrs.pop("skipped"))
+    options = {name: value for name, value in reading.items() if name in inspect.signature(read_contours).parameters}
+    tokens = read_contours(corpus, points=points, f0_unit=f0_unit, keep_unvoiced=True, keep_tracks=True, **options)
+    skipped, dataset = skip_table(tokens.attrs.pop("skipped")), manifest.find(corpus)
+    given = pd.concat([tokens.pop("times"), tokens.pop("track")], axis=1).reset_index(drop=True)
     # A table's own columns are text, and these names have a meaning here.
     tokens = tokens.rename(columns={name: f"given_{name}" for name in ("repaired", "clipped")}).reset_index(drop=True)
     tokens = tokens.assign(**tokens.filter(["duration", "intensity"]).apply(pd.to_numeric, errors="coerce"))
     name, stands_in_for = (dataset.name, dataset.stands_in_for) if dataset else (Path(corpus).resolve().name, "")
-    return Source(name, stands_in_for, digest(tokens.to_csv(lineterminator="\n")), tokens, skipped, None)
+    return Source(name, stands_in_for, digest(tokens.to_csv(lineterminator="\n")), tokens, skipped, None, given)
 
 
 def load_unlabelled(corpus: str, *, pattern: str, columns: dict[str, Any], **options: Any) -> Source:
