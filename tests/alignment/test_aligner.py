@@ -87,7 +87,7 @@ def test_a_dictionary_pronounces_words_that_letters_cannot(spliced, tmp_path):
     phones = {label: " ".join(languages.read(label, "cmn")[0].syllables[0].phones) + label[-1] for label in labels}
     (dictionary := tmp_path / "yi.dict").write_text("".join(f"{signs[k]}\t{v}\n" for k, v in phones.items()), "utf-8")
     assert_accurate(load_corpus(folder, dictionary=dictionary).syllables, [e for n in sorted(truth) for e in truth[n]])
-    with pytest.raises(InputError, match="romanise it, or give a `dictionary`"):
+    with pytest.raises(InputError, match="or a `dictionary`, or romanise it"):
         load_corpus(folder)
 
 

@@ -195,3 +195,13 @@ def test_a_wrong_language_code_suggests_one():
     assert languages.language_code("Mandarin") == "cmn"
     with pytest.raises(InputError, match="Did you mean 'cmn'"):
         languages.language_code("cnm")
+
+
+@pytest.mark.parametrize(
+    ("entry", "language", "labels"),
+    [("x\tm a n 1 t a 35", None, ["man1", "ta35"]), ("x,m a n . a", None, ["man", "a"]),
+     ("xr\td e: 6 t @", None, ["de:ɐ̯", "t@"]), ("x\tv iː ɐ", "deu", ["viːɐ̯"])],
+)  # fmt: skip
+def test_a_dictionarys_other_habits(entry, language, labels):
+    word = entry.replace(",", "\t").split("\t")[0]
+    assert [label for label, _ in pronounced(word, language, parse_dictionary(entry, "mine"))] == labels

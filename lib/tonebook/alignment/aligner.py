@@ -123,7 +123,9 @@ def _align(words: Mapping[Transcribed, list[Word]], language: str | None, listen
             start, end = passage.first_frame * STEP, (passage.first_frame + len(passage.is_loud)) * STEP
             detail = f"{item.path}, {start:.1f} to {end:.1f} s: {fault}. Listen, and correct the transcript."
             skipped.append(Skip(item.recording, MISFIT, detail))
-    return Alignment({name: list(map(Tier, tiers, tiers.values())) for name, tiers in found.items()}, skipped)
+    return Alignment(
+        {name: list(map(Tier, tiers, map(sorted, tiers.values()))) for name, tiers in found.items()}, skipped
+    )
 
 
 def align(

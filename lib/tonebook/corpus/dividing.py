@@ -9,11 +9,17 @@ from tonebook.annotations import Interval, Tier
 from tonebook.corpus.tiers import UNKNOWN_WORDS, TierIndex
 from tonebook.languages import mandarin, unnamed
 from tonebook.languages.dictionary import toned_syllable
-from tonebook.languages.phones import STRESS_BY_MARK, broad_class, syllable_of, syllable_slices, with_vocalised_r
+from tonebook.languages.phones import (
+    STRESS_BY_MARK,
+    broad_class,
+    syllable_of,
+    syllable_slices,
+    with_vocalised_r,
+    without_sampa_digits,
+)
 from tonebook.languages.records import SpellingError, Syllable
 
 Timed = tuple[Interval, Syllable]
-_SAMPA_DIGITS = str.maketrans("2369", "øɜɐœ")
 
 
 def spelt_syllables(label: str, language: str | None) -> list[Syllable]:
@@ -38,19 +44,17 @@ def sounds_of(phones: Tier | None, around: Tier, language: str | None) -> TierIn
     """The phones, relabelled where a symbol alone would mislead. `around` holds their words or syllables."""
     intervals = phones.intervals if phones else []
     labels = [phone.label for phone in intervals]
-    if language is None and any(re.fullmatch(r"@|[2369]:?", label) for label in labels):
-        labels = [label.translate(_SAMPA_DIGITS) for label in labels]  # Vowels, and no tones.
+    labels = labels if language else without_sampa_digits(labels)
     if language == "cmn" and any(re.search("[˥-˩]", label) for label in labels):
         # Beside toned vowels, MFA leaves some neutral ones bare.
         labels = [
             f"{each}˧" if broad_class(each) == "vowel" and not re.search("[˥-˩]", each) else each for each in labels
         ]
-    if language in ("deu", None) and {"ɐ", "6"} & set(labels):
+    if {"ɐ", "6"} & set(labels):
         index, place, relabelled = TierIndex(around), iter(labels), []
         for word, its_phones in groupby(intervals, index.around):
             own = [next(place) for _ in its_phones]
-            # Where there is no language, ɐ may be a full vowel, so the word must be spelt with an r.
-            relabelled += with_vocalised_r(own) if language or (word and "r" in word.label) else own
+            relabelled += with_vocalised_r(own, word.label if word else "", language)
         labels = relabelled
     return TierIndex(Tier("", [each._replace(label=label) for each, label in zip(intervals, labels, strict=True)]))
 

@@ -5,6 +5,7 @@ from importlib import import_module
 from tonebook.errors import InputError, suggestion
 from tonebook.languages import unnamed
 from tonebook.languages.dictionary import Dictionary, covering, entry_syllables
+from tonebook.languages.phones import with_vocalised_r
 from tonebook.languages.records import Word
 
 LANGUAGES = {"cmn": "mandarin", "vie": "vietnamese", "yue": "cantonese", "eng": "english", "deu": "german"}
@@ -40,7 +41,7 @@ def pronounce(text: str, language: str | None, dictionary: Dictionary | None = N
         words, dictionary = [], dictionary or {}
         for word in [part for run in unnamed.words_of(text) for part in covering(run, dictionary)]:
             if phones := dictionary.get(word.lower()):
-                words.append(Word(word, entry_syllables(phones)))
+                words.append(Word(word, entry_syllables(with_vocalised_r(phones, word, language))))
             else:
                 words += read(word, language) if language else [Word(word, unnamed.syllables_of(word))]
     return [

@@ -3,13 +3,25 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import islice, takewhile
 
 from tonebook.errors import InputError
-from tonebook.languages.phones import in_ipa, syllable_of, syllable_slices
+from tonebook.languages.phones import broad_class, in_ipa, syllable_of, syllable_slices, without_sampa_digits
 from tonebook.languages.records import Syllable
 from tonebook.languages.unnamed import is_accent, split_tone
 
 Dictionary = Mapping[str, Sequence[str]]
+
+
+def _with_tones_on_vowels(phones: Sequence[str]) -> list[str]:
+    """A tone may be written apart, after its vowel or its syllable."""
+    found: list[str] = []
+    for phone in phones:
+        if found and not split_tone(phone)[0]:
+            found[max((at for at, each in enumerate(found) if broad_class(each) == "vowel"), default=-1)] += phone
+        else:
+            found.append(phone)
+    return found
 
 
 def parse_dictionary(text: str, name: str) -> dict[str, list[str]]:
@@ -20,7 +32,7 @@ def parse_dictionary(text: str, name: str) -> dict[str, list[str]]:
             continue
         word, _, rest = line.strip().partition("\t" if "\t" in line else "," if "," in line.split()[0][1:] else " ")
         fields = rest.split()
-        probabilities = [field for field in fields[:4] if re.fullmatch(r"\d+\.\d+", field) or field == "1"]
+        probabilities = list(takewhile(re.compile(r"\d+\.\d+|1").fullmatch, fields))
         if not (phones := fields[len(probabilities) :]):
             raise InputError(f"{name}, line {number}: {word!r} has no phones. Write a word, a tab, then its phones.")
         word, chance = re.sub(r"\(\d\)$", "", word.strip().lower()), float(probabilities[0]) if probabilities else 1
@@ -28,7 +40,8 @@ def parse_dictionary(text: str, name: str) -> dict[str, list[str]]:
             best[word] = chance, phones
     if not best:
         raise InputError(f"{name} holds no pronunciation. Write a word, a tab, then its phones, on each line.")
-    return {word: phones for word, (_, phones) in best.items()}
+    every = iter(without_sampa_digits([phone for _, phones in best.values() for phone in phones]))
+    return {word: _with_tones_on_vowels(list(islice(every, len(phones)))) for word, (_, phones) in best.items()}
 
 
 def toned_syllable(phones: Sequence[str]) -> Syllable:
@@ -44,7 +57,7 @@ def covering(word: str, dictionary: Dictionary) -> list[str]:
     """In a script without spaces, the entries that spell `word`, longest first. Otherwise the word itself."""
     if word.lower() in dictionary or any("LATIN" in unicodedata.name(letter, "") for letter in word):
         return [word]
-    found = []
+    found: list[str] = []
     while word:
         length = next((n for n in range(min(len(word), 20), 0, -1) if word[:n].lower() in dictionary), len(word))
         found, word = [*found, word[:length]], word[length:]

@@ -26,6 +26,7 @@ _CLASSES = {
 }
 _SONORITY = {"vowel": 5, "glide": 4, "liquid": 3, "nasal": 2}
 _NEVER_AN_ONSET = re.compile(r"^[ŋN]$|[\u031a\u032f]|_[}^]")  # Unreleased and non-syllabic, in IPA and SAMPA.
+_SAMPA_DIGITS = str.maketrans("2369", "øɜɐœ")
 _ALSO_SAMPA = {"OY", "S", "Z", "N", "R"}
 
 
@@ -61,8 +62,20 @@ def in_ipa(phones: Sequence[str]) -> list[str]:
     return [_as_ipa(phone, arpabet) for phone in phones]
 
 
-def with_vocalised_r(phones: Sequence[str]) -> list[str]:
-    """In German, ɐ after a monophthong is a coda. After a consonant or a diphthong, as in Feuer, it is a syllable."""
+def without_sampa_digits(phones: Sequence[str]) -> list[str]:
+    """SAMPA's vowels 2, 3, 6 and 9 in IPA, so that none is taken for a tone. Give all of a tier's phones at once."""
+    has_tones = any(re.search("[14578]", phone) for phone in phones)
+    is_sampa = not has_tones and any(re.fullmatch(r"@|[2369]:?", phone) for phone in phones)
+    return [phone.translate(_SAMPA_DIGITS) if is_sampa else phone for phone in phones]
+
+
+def with_vocalised_r(phones: Sequence[str], word: str, language: str | None) -> list[str]:
+    """In German, ɐ after a monophthong is a coda. After a consonant or a diphthong, as in Feuer, it is a syllable.
+
+    With no language it may be a full vowel, so the word must be spelt with an r.
+    """
+    if language != "deu" and (language or "r" not in word):
+        return list(phones)
     sounds: list[str] = []
     for phone in phones:
         after_monophthong = sounds and re.fullmatch(f"[{IPA_VOWELS}{_SAMPA_VOWELS}29][ː:]?", sounds[-1])

@@ -72,7 +72,7 @@ def letter_phones(base: str) -> tuple[str, ...]:
     """A phone for each run of vowels, each common digraph, and each other letter."""
     for letter in base:
         if letter.isalpha() and letter not in "βθχ" and not re.match("LATIN|MODIF|SUPERS", unicodedata.name(letter)):
-            raise SpellingError(f"{base!r} is in neither Latin letters nor IPA (romanise it, or give a `dictionary`)")
+            raise SpellingError(f"{base!r} is not Latin or IPA (give its `language` or a `dictionary`, or romanise it)")
     if not (phones := [match[0] for match in _PHONE.finditer(unicodedata.normalize("NFD", base.lower()))]):
         raise SpellingError(f"{base!r} has no letters (write numbers out)")
     return tuple(unicodedata.normalize("NFC", phone) for phone in phones)
@@ -94,7 +94,7 @@ def _is_glide(phone: re.Match[str]) -> bool:
 
 def syllables_of(word: str) -> list[Syllable]:
     """A word's syllables, with phones. A tone's digits, a full stop, a hyphen or a stress mark divides them."""
-    labels = []
+    labels: list[str] = []
     for piece in re.findall(rf"[ˈˌ]?[^\d⁰¹²³⁴-⁹.ˈˌ-]+(?:-?{_DIGITS}+ˀ?)?|\d+", word.lower()):
         if piece.isdecimal():
             raise SpellingError(f"{word!r} holds a number (write it out)")
