@@ -1,5 +1,7 @@
 """Views of a signal's frequencies, as tables with a row for each frame, indexed by its time in seconds."""
 
+from typing import Any
+
 import librosa
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ import parselmouth
 
 from tonebook.audio import RATE
 
-_FRAMING = {"n_fft": 512, "win_length": 400, "hop_length": 160}
+_FRAMING: dict[str, Any] = {"n_fft": 512, "win_length": 400, "hop_length": 160}
 _FINE_HOP = 48
 
 

@@ -94,6 +94,6 @@ def impose_tone(clip: Clip, chao: str) -> Clip:
     """
     if not re.fullmatch("[1-5]+", str(chao)):
         raise InputError(f"{chao!r} is no tone. Give digits from 1 to 5, such as '214'.")
-    times = np.linspace(*clip.pitch["time"].iloc[[0, -1]], len(str(chao)))
+    times = np.linspace(clip.pitch["time"].min(), clip.pitch["time"].max(), len(str(chao)))
     shape = zip(times, (2.5 * (int(level) - 4) for level in str(chao)), strict=True)
     return replace(resynthesise(clip, _in_hertz(clip, shape), slowed=[(0, 1.5)]), name=str(chao), tiers=[])

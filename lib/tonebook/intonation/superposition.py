@@ -51,7 +51,8 @@ def predict_resets(phrases: pd.DataFrame, *, estimator: Any = None) -> Resets:
     table = pd.concat([before["class_slope"], phrases["class_slope"], pause, register], axis=1, keys=PREDICTORS)
     follows = (phrases["recording"] == before["recording"]) & (phrases["speaker"] == before["speaker"])
     table = table.assign(reset=phrases["level"] - register)[follows]
-    values, resets, rows, coefficients, held_out = table[PREDICTORS].to_numpy(), table["reset"], [], [], {}
+    values, resets = table[PREDICTORS].to_numpy(), table["reset"]
+    rows, coefficients, held_out = [], [], dict[int, Any]()
     if len(table) >= _FEWEST_RESETS:
         for train, test in KFold(_FOLDS).split(table):
             held_out |= dict.fromkeys(table.index[test], clone(estimator).fit(values[train], resets.iloc[train]))

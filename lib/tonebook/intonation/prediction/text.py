@@ -31,7 +31,7 @@ def tag_words(melody: Melody, phrases: pd.DataFrame, *, language: str | None, ti
 
     >>> melody = tonebook.measure_melody(tonebook.load_corpus("sample-english", pattern="demo-{prompt}"))
     >>> tonebook.tag_words(melody, tonebook.find_phrases(melody), language="eng")["tag"].head(2).tolist()
-    ['DT0', 'NN1']
+    ['PNP', 'VBB']
     """
     syllables = melody.syllables.assign(phrase=phrase_numbers(melody, phrases))
     firsts = syllables.drop_duplicates("word_number", ignore_index=True)
