@@ -199,7 +199,7 @@ def test_a_wrong_language_code_suggests_one():
 
 @pytest.mark.parametrize(
     ("entry", "language", "labels"),
-    [("x\tm a n 1 t a 35", None, ["man1", "ta35"]), ("x,m a n . a", None, ["man", "a"]),
+    [("x\tm a n 1 t a 35", None, ["man1", "ta35"]), ("x,m a n . a,a remark", None, ["man", "a"]),
      ("xr\td e: 6 t @", None, ["de:ɐ̯", "t@"]), ("x\tv iː ɐ", "deu", ["viːɐ̯"])],
 )  # fmt: skip
 def test_a_dictionarys_other_habits(entry, language, labels):

@@ -1,5 +1,6 @@
 """A user's pronouncing dictionary, in the Montreal Forced Aligner's format."""
 
+import csv
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from tonebook.languages.records import Syllable
 from tonebook.languages.unnamed import is_accent, split_tone
 
 Dictionary = Mapping[str, Sequence[str]]
+_REMEDY = "On each line write a word, a tab, then its phones with spaces between them."
 
 
 def _with_tones_on_vowels(phones: Sequence[str]) -> list[str]:
@@ -24,22 +26,31 @@ def _with_tones_on_vowels(phones: Sequence[str]) -> list[str]:
     return found
 
 
+def _cells(line: str) -> list[str]:
+    separator = re.search("\t", line) or re.search("(?<=.)[,;]", line.split()[0])
+    if separator:
+        cells = next(csv.reader([line], delimiter=separator[0]))
+    else:
+        cells = line.split(maxsplit=1 + len(re.findall(r"\s\d+\.\d", line)))
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
 def parse_dictionary(text: str, name: str) -> dict[str, list[str]]:
     """A word, any probabilities, then phones with spaces between. A word's likeliest entry counts, or its first."""
+    lines = enumerate(map(str.strip, unicodedata.normalize("NFC", text).splitlines()), 1)
+    rows = {number: cells for number, line in lines if line and line[0] not in "#;" and (cells := _cells(line))}
+    # Where most phones share one column, any after it are remarks.
+    has_one_column = sum(" " in "".join(cells[1:]) for cells in rows.values()) > len(rows) / 2
     best: dict[str, tuple[float, list[str]]] = {}
-    for number, line in enumerate(unicodedata.normalize("NFC", text).splitlines(), 1):
-        if not line.strip() or line.startswith((";;;", "#")):
-            continue
-        word, _, rest = line.strip().partition("\t" if "\t" in line else "," if "," in line.split()[0][1:] else " ")
-        fields = rest.split()
-        probabilities = list(takewhile(re.compile(r"\d+\.\d+|1").fullmatch, fields))
-        if not (phones := fields[len(probabilities) :]):
-            raise InputError(f"{name}, line {number}: {word!r} has no phones. Write a word, a tab, then its phones.")
-        word, chance = re.sub(r"\(\d\)$", "", word.strip().lower()), float(probabilities[0]) if probabilities else 1
+    for number, (word, *cells) in rows.items():
+        probabilities = list(takewhile(re.compile(r"\d+\.\d+|1").fullmatch, cells))
+        if not (phones := " ".join(cells[len(probabilities) :][: 1 if has_one_column else None]).split()):
+            raise InputError(f"{name}, line {number}: {word!r} has no phones. {_REMEDY}")
+        word, chance = re.sub(r"\(\d\)$", "", word.lower()), float(probabilities[0]) if probabilities else 1
         if phones != ["spn"] and chance > best.get(word, (-1, []))[0]:
             best[word] = chance, phones
-    if not best:
-        raise InputError(f"{name} holds no pronunciation. Write a word, a tab, then its phones, on each line.")
+    if not any(phones[1:] for _, phones in best.values()):
+        raise InputError(f"{name} holds no word of several phones. {_REMEDY}")
     every = iter(without_sampa_digits([phone for _, phones in best.values() for phone in phones]))
     return {word: _with_tones_on_vowels(list(islice(every, len(phones)))) for word, (_, phones) in best.items()}
 
