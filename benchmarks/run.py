@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import aligning
+import classifiers
 import encoding
 import gan
 import probe
@@ -42,6 +43,7 @@ if __name__ == "__main__":
         "full-gan": lambda: gan.updates(options.long_rounds, "paper's size"),
         "acoustics": lambda: encoding.acoustics(options.rounds),
         "aligning": lambda: aligning.an_hour(options.long_rounds, options.checkout),
+        "classifiers": lambda: classifiers.chapter(options.long_rounds, options.checkout, options.sizes),
         "book": book,
         "readers": wide.readers,
         "memory": wide.memory,
@@ -53,7 +55,8 @@ if __name__ == "__main__":
     parser.add_argument("--long-rounds", type=int, default=1, help="for the rows that take minutes")
     parser.add_argument("--layers", type=int, default=1, help="on which scikit-learn is raced in `analysis`")
     parser.add_argument("--corpus", default="common-voice-zh", help="Mandarin sentences, for `whisper` and `tables`")
-    parser.add_argument("--checkout", type=Path, help="another tonebook, to race in `aligning`")
+    parser.add_argument("--checkout", type=Path, help="another tonebook, to race in `aligning` and `classifiers`")
+    parser.add_argument("--sizes", nargs="+", default=["muong", "40"], help="for `classifiers`: muong, or speakers")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(rows):
         parser.error(f"there is no row {unknown.pop()}")

@@ -162,7 +162,8 @@ description.show_cues(cues)
 
 # %%
 contours = tokens.filter(regex=r"^f0_\d+$").dropna()
-found = tonebook.cluster(contours, clusters=clusters or range(2, 9), seed=seed)
+counts, fewest = clusters or range(2, 9), min(5, 1 + len(contours) // 50)
+found = tonebook.cluster(contours, clusters=counts, fewest=fewest, seed=seed)
 names = pd.Series([f"c{label + 1}" for label in found.labels], contours.index)
 clustered = scaled.assign(cluster=names)
 cluster_contours = tonebook.mean_contours(clustered, by="cluster")

@@ -12,7 +12,7 @@ from tonebook.plot.style import looks, panels
 MOST_PANELS, MOST_LABELS = 20, 12
 _UNITS = {
     "hertz": "F0 (Hz)",
-    "z": "F0 (speaker's standard deviations)",
+    "z": "F0 (z-score within speaker)",
     "semitones": "F0 (semitones)",
     "chao": "F0 (Chao levels)",
 }

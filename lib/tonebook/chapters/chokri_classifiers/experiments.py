@@ -62,14 +62,15 @@ def confounds_of(tokens: pd.DataFrame, groups: pd.DataFrame, *, seed: int) -> pd
 
 
 def possible_mergers(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Where a pair lies under half as far apart as in another group that keeps it distinct."""
+    """Where a pair lies under half as far apart as in a group that keeps it distinct, or a quarter if it is too."""
     pairs = pairs[pairs["group"] != EVERYONE]
     widest = (
         pairs[pairs["verdict"] == DISTINCT].sort_values("distance").drop_duplicates(["first", "second"], keep="last")
     )
     both = pairs.merge(widest, on=["first", "second"], suffixes=("", "_elsewhere"))
     columns = ["first", "second", "group", "distance", "verdict", "group_elsewhere", "distance_elsewhere"]
-    return both.loc[both["distance"] < both["distance_elsewhere"] / 2, columns]
+    share = np.where(both["verdict"] == DISTINCT, 0.25, 0.5)
+    return both.loc[both["distance"] < share * both["distance_elsewhere"], columns]
 
 
 def cluster_agreement(tokens: pd.DataFrame) -> pd.DataFrame:
