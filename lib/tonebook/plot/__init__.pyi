@@ -1,9 +1,7 @@
-from .classifiers import roc as roc
-from .intonation import shapes as shapes
-from .intonation import significance as significance
 from .ciwgan import code_contours as code_contours
 from .ciwgan import code_scores as code_scores
 from .ciwgan import code_training as code_training
+from .classifiers import roc as roc
 from .intonation import shapes as shapes
 from .intonation import significance as significance
 from .learning import layer_changes as layer_changes
