@@ -51,9 +51,10 @@ def writing(path: Path) -> Iterator[None]:
         is_elsewhere = error.filename and not (
             (named := Path(error.filename)).is_relative_to(path.parent) or path.is_relative_to(named)
         )
-        if is_elsewhere or type(error).__module__ != "builtins":  # Such as a failed download.
+        if is_elsewhere or type(error).__module__ not in ("builtins", "shutil"):  # Such as a failed download.
             raise
-        reason = error.strerror or error
+        is_of_a_tree = isinstance(error, shutil.Error) and isinstance(error.args[0], list)  # It lists every file.
+        reason = error.args[0][0][-1] if is_of_a_tree else error.strerror or error
         if path.is_relative_to(cache_root()):
             raise InputError(
                 f"Cannot write to the cache at {cache_root()} ({reason}). Make room with `tonebook cache clear`, "
@@ -97,13 +98,12 @@ def atomic_folder(path: Path, *, replace: bool) -> Iterator[Path]:
             try:
                 partial.rename(path)
             except OSError:
-                if previous.exists() and not path.exists():
-                    previous.rename(path)
-                    raise
                 if replace or not path.is_dir():
                     raise
             shutil.rmtree(previous, ignore_errors=True)
         finally:
+            if previous.exists() and not path.exists():  # Stopped between the two renames.
+                previous.rename(path)
             shutil.rmtree(partial, ignore_errors=True)
 
 

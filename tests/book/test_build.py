@@ -44,6 +44,7 @@ def test_another_site_is_not_replaced(names, tmp_path):
 
 @pytest.mark.parametrize("is_edited", [False, True])
 def test_a_book_from_before_the_ledger_is_ours_unless_edited(is_edited, tmp_path):
+    (tmp_path := tmp_path / "html").mkdir()
     for name in ("index.html", ".sources"):
         (tmp_path / name).write_text("earlier")
     if is_edited:
@@ -53,6 +54,19 @@ def test_a_book_from_before_the_ledger_is_ours_unless_edited(is_edited, tmp_path
     else:
         rendering.check_site(tmp_path)
         assert rendering.is_rendered(tmp_path, "earlier")
+        assert (tmp_path.parent / "before-upgrade/html/index.html").read_text() == "earlier"
+
+
+def test_recording_does_not_delete_a_file_beside_the_record(tmp_path, monkeypatch):
+    for chapter in chapter_names():
+        for folder in (records.RECORDED / chapter).iterdir():
+            records._check_record(chapter, folder)
+    monkeypatch.setattr(records, "RECORDED", tmp_path)
+    monkeypatch.setattr(records, "execute", lambda *_, **__: pytest.fail("Work began."))
+    (tmp_path / "tone_encoding/vietnamese").mkdir(parents=True)
+    (tmp_path / "tone_encoding/vietnamese/notes.txt").write_text("mine")
+    with pytest.raises(InputError, match="notes.txt"):
+        records.record("tone_encoding")
 
 
 def test_all_that_is_missing_is_named_with_the_chapters_that_can_run(tmp_path):

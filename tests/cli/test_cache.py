@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -52,6 +53,16 @@ def test_a_data_set_is_deleted_only_as_it_was_fetched(change, root, tmp_path, mo
         (folder / "part1" / change).write_text("corrected")
     clear(["data"])
     assert folder.exists() == bool(change)
+
+
+def test_an_unpacking_that_was_killed_is_cleared(root):
+    folder = download.folder_of(
+        next(each for each in manifest.datasets().values() if each.parts and not each.is_selection)
+    )
+    fill(folder, [".part1.0123456789ab.partial/a.wav"])
+    os.utime(folder, (0, 0))
+    clear(["data"])
+    assert not folder.exists()
 
 
 @pytest.mark.parametrize("damage", [lambda whole: whole[:-1], lambda whole: whole[:9] + bytes(9) + whole[18:]])

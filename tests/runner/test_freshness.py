@@ -6,6 +6,7 @@ import pytest
 
 from support import copy_lists, save_tiny_model
 from tonebook import InputError
+from tonebook.ownership import adopt
 from tonebook.runner import claim, freshness
 
 
@@ -19,7 +20,10 @@ def test_any_change_of_data_model_parameter_or_output_makes_a_run_stale(tmp_path
     seen = [inputs(), inputs(seed=1)]
     (table := out / "results/tone_encoding/a.csv").parent.mkdir(parents=True)
     table.write_text("a\n1\n")
+    adopt(table.parent, [table])
     freshness.mark_fresh("tone_encoding", seen[0], out)
+    for bystander in (table.with_name("notes.txt"), table.with_name(".DS_Store"), folder / "sweep.yaml"):
+        bystander.write_text("mine")
     assert freshness.is_fresh("tone_encoding", inputs(seed=0), out)
     grid = folder / "man/list01.TextGrid"
     times = grid.stat()
@@ -30,6 +34,15 @@ def test_any_change_of_data_model_parameter_or_output_makes_a_run_stale(tmp_path
     assert len({*seen, inputs()}) == 4
     table.write_text("a\n2\n")
     assert not freshness.is_fresh("tone_encoding", seen[0], out)
+
+
+def test_a_table_inside_out_does_not_depend_on_the_output_beside_it(tmp_path):
+    (table := tmp_path / "f0.csv").write_text("tone,f0_0\n1,100\n")
+    before = freshness.fingerprint("chokri_classifiers", {"corpus": str(table)}, tmp_path)
+    (tmp_path / "results").mkdir()
+    for name in ("results/scores.csv", "runs.csv", "index.html"):
+        (tmp_path / name).write_text("a\n1\n")
+    assert freshness.fingerprint("chokri_classifiers", {"corpus": str(table)}, tmp_path) == before
 
 
 def test_a_change_of_library_code_makes_it_stale(tmp_path, monkeypatch):

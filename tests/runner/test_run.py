@@ -4,6 +4,7 @@ import json
 import os
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
@@ -51,7 +52,15 @@ def test_an_edited_output_stops_the_next_run_before_any_work(name, tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    ["{}.ipynb", "{}.html", "results/{}/corpus.csv", "results/{}/provenance.json", "results/{}/textgrids/b.TextGrid"],
+    [
+        "{}.ipynb",
+        "{}.html",
+        "results/{}/corpus.csv",
+        "results/{}/provenance.json",
+        "results/{}/textgrids/b.TextGrid",
+        "results/{}/local_confounds.csv",
+        "figures/{}/classes.svg",
+    ],
 )
 def test_a_file_that_no_run_wrote_stops_it_too(name, tmp_path, monkeypatch):
     (mine := tmp_path / name.format(CHAPTER)).parent.mkdir(parents=True, exist_ok=True)
@@ -60,6 +69,28 @@ def test_a_file_that_no_run_wrote_stops_it_too(name, tmp_path, monkeypatch):
     with pytest.raises(InputError, match=mine.name):
         execute(CHAPTER, {}, tmp_path)
     assert contents(tmp_path) == {mine: b"mine"}
+
+
+def test_what_jupyterlab_or_a_reader_leaves_beside_the_output_stops_nothing(tmp_path):
+    run_into(tmp_path).save()
+    names = ["results/{}/textgrids/.ipynb_checkpoints/a-checkpoint.TextGrid", "figures/{}/restyled.svg"]
+    for path in (left := [tmp_path / name.format(CHAPTER) for name in names]):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    run_into(tmp_path).save()
+    assert [path.read_text() for path in left] == ["mine", "mine"]
+
+
+def test_a_readers_variables_are_not_taken_for_parameters(tmp_path):
+    cell = 'corpus = "a"\ngrid = np.arange(3)\nn: int = None\nunit = "word"\nlabel = "a: " + "b"\nout: str = ""'
+    namespace = {"In": [cell, "# Parameters of the plot\nwidth = 3"], "grid": np.arange(3), "label": "a: b"}
+    run = tonebook.start("mine", namespace := namespace | {"out": tmp_path, "speakers": ["mei"]})
+    namespace["columns"] = ["a", "b"]
+    assert (run.reading["columns"], run.reading["speakers"], run.reading["unit"]) == ({}, "", "word")
+    namespace["unit"] = TABLE
+    run.save()
+    saved = tonebook.read_results(tmp_path / "results/mine").provenance["parameters"]
+    assert (saved["unit"], saved["n"], saved["label"]) == ("word", None, "a: b")
 
 
 def test_a_stopped_run_leaves_its_tables_marked_and_the_earlier_results_alone(tmp_path):

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from tonebook.book.rendering import check_site, is_rendered, render
 from tonebook.cache import digest
 from tonebook.errors import InputError, suggestion
-from tonebook.ownership import LEDGER, adopt, check_files
+from tonebook.ownership import LEDGER, check_files
 from tonebook.project import ROOT
 from tonebook.runner.freshness import files_digest, fingerprint, installation_digest, is_fresh, mark_fresh, stamp_of
 from tonebook.runner.needs import Needs
-from tonebook.runner.outputs import check_run, not_newer
+from tonebook.runner.outputs import adopt_earlier, check_run, not_newer
 from tonebook.runner.profiles import parameters_for, runs_of
 from tonebook.runner.sources import chapter_names
 
@@ -52,11 +52,12 @@ def check_first(plans: Sequence[Planned], profile: str, *, fresh: Sequence[Plann
 def _check_outputs(stale: Sequence[Planned], out: Path) -> None:
     html, card = out / "html", out / "results" / "scorecard.csv"
     if (html / ".sources").is_file() and not (html / LEDGER).exists() and card.is_file():  # From before the ledger.
-        adopt(card.parent, not_newer([card], html / ".sources"))
+        adopt_earlier(card.parent, not_newer([card], html / ".sources"), out)
     check_site(html)
     check_files(card, out / "studies.unfinished.ipynb")
     for plan in stale:
         check_run(plan.chapter, plan.out)
+        check_files(stamp_of(plan.chapter, plan.out))
 
 
 def _sources_digest(plans: Sequence[Planned], out: Path) -> str:

@@ -11,8 +11,10 @@ import pandas as pd
 from tonebook.book.build import planned
 from tonebook.cache import atomic_folder
 from tonebook.chapters.definition import chapter_definition
+from tonebook.errors import InputError, listing
+from tonebook.ownership import files_in
 from tonebook.runner.execution import execute
-from tonebook.runner.results import RECORDED, Results, lay_out, read_results, recorded, shareable
+from tonebook.runner.results import PROVENANCE, RECORDED, Results, lay_out, read_results, recorded, shareable
 
 
 def _open_runs(chapter: str, run: str) -> Iterator[tuple[str, Path]]:
@@ -22,13 +24,28 @@ def _open_runs(chapter: str, run: str) -> Iterator[tuple[str, Path]]:
             yield plan.run, plan.out / "results" / chapter
 
 
+def _record_files(chapter: str, folder: Path) -> list[Path]:
+    """Those besides the tables."""
+    return [path for files in chapter_definition(chapter).recorded_files for path in folder.glob(files)]
+
+
+def _check_record(chapter: str, folder: Path) -> None:
+    """Recording replaces the whole folder, so it may hold nothing but the earlier record."""
+    tables = read_results(folder).tables if (folder / PROVENANCE).exists() else {}
+    record = {folder / PROVENANCE, *(folder / f"{name}.csv" for name in tables), *_record_files(chapter, folder)}
+    if others := sorted(path for path in files_in(folder) if path not in record and path.name != ".DS_Store"):
+        raise InputError(f"{listing(others, limit=5)} is no part of the record, and would be deleted. Move it away.")
+
+
 def record(chapter: str, run: str = "") -> Path:
     """Run the `open` profile, or its one `run`, and rewrite the tables of the recorded study."""
+    for plan in planned([chapter], f"open/{run}", Path()):
+        _check_record(chapter, RECORDED / chapter / plan.run)
     for name, made in _open_runs(chapter, run):
         tables, provenance = read_results(made)
         with atomic_folder(RECORDED / chapter / name, replace=True) as partial:
             lay_out(partial, Results({name: tables[name] for name in shareable(tables)}, provenance))
-            for path in (path for files in chapter_definition(chapter).recorded_files for path in made.glob(files)):
+            for path in _record_files(chapter, made):
                 (copy := partial / path.relative_to(made)).parent.mkdir(exist_ok=True)
                 shutil.copyfile(path, copy)
     return RECORDED / chapter

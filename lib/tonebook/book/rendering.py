@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from tonebook.errors import BuildError, InputError
-from tonebook.ownership import LEDGER, adopt, check_folder, files_in, is_unchanged, is_whole, owned_folder
+from tonebook.ownership import LEDGER, check_folder, files_in, is_unchanged, is_whole, owned_folder
 from tonebook.project import ROOT
-from tonebook.runner.outputs import not_newer
+from tonebook.runner.outputs import adopt_earlier, not_newer
 
 _STAMP = ".sources"
 
@@ -21,8 +21,8 @@ def _pages(source: Path) -> list[str]:
 def check_site(html: Path) -> None:
     """Refuse, unless `html` is absent, empty, or a book of ours that nobody has edited."""
     if (stamp := html / _STAMP).is_file() and not (html / LEDGER).exists():  # From before the ledger.
-        adopt(html, not_newer(files_in(html), stamp))
-    if html.exists() and not (html / LEDGER).is_file() and (html.is_file() or files_in(html)):
+        adopt_earlier(html, not_newer(files_in(html), stamp), html.parent)
+    if html.exists() and not (html / LEDGER).is_file() and (html.is_file() or any(html.glob("[!.]*"))):
         raise InputError(f"{html} is not a book that tonebook built, and would be replaced. Choose another --out.")
     check_folder(html, ["index.html", *(f"{page}.html" for page in _pages(ROOT))])
 

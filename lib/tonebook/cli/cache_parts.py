@@ -56,7 +56,8 @@ def _is_as_fetched(folder: Path) -> bool:
             names = [path.relative_to(its).as_posix() for path in files_in(its)]
             if download.tree_checksum(its, names) != part.checksum:
                 return False
-    return dataset.is_selection or all(path.stat().st_mtime <= folder.stat().st_mtime for path in files)
+    unpacked = (path for path in files if not path.relative_to(folder).parts[0].endswith(".partial"))
+    return dataset.is_selection or all(path.stat().st_mtime <= folder.stat().st_mtime for path in unpacked)
 
 
 def clear_part(part: str) -> float:

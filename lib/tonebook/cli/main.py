@@ -52,8 +52,10 @@ def run(
 
     (chapter,), overrides = split_pairs(words, "CHAPTER")
     parameters = parameters_for(chapter, profile, overrides)
-    out = out or Path(parameters.get("out") or new_run_folder(source_of(chapter).stem))
-    print(f"Page: {write_page(execute(chapter, parameters, out))}\nTables: {out / 'results' / results_name(chapter)}")
+    out = (out or Path(parameters.get("out") or new_run_folder(source_of(chapter).stem))).expanduser()
+    print(f"Page: {write_page(execute(chapter, parameters, out))}")
+    if (tables := out / "results" / results_name(chapter)).is_dir():
+        print(f"Tables: {tables}")
 
 
 @app.command()
@@ -121,11 +123,6 @@ def fetch(
 @app.command()
 def notebooks(
     folder: Annotated[Path, typer.Argument(help="No file that you have changed there is ever overwritten.")],
-    language: Annotated[
-        str | None, typer.Option(help="cmn, vie, yue, eng or deu. With none, letters are phones.")
-    ] = None,
-    dictionary: Annotated[Path | None, typer.Option(help="A word, a tab and its phones, on each line.")] = None,
-    tier: Annotated[list[str] | None, typer.Option(help="The tier of utterances, if several could be.")] = None,
     update: Annotated[bool, typer.Option("--update", help="Renew the copies that nobody has changed.")] = False,
 ) -> None:
     """Copy the chapters out as .ipynb files, for JupyterLab or papermill."""

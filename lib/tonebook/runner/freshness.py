@@ -9,15 +9,19 @@ from typing import Any
 
 from huggingface_hub import try_to_load_from_cache
 
+from tonebook.audio import file_of
 from tonebook.cache import digest, file_digest
 from tonebook.corpus.layouts import files_of, find_sources
 from tonebook.corpus.options import Columns, Options
 from tonebook.errors import InputError
 from tonebook.networks.defaults import ALIGNER
-from tonebook.ownership import files_in, owned_file
+from tonebook.ownership import owned_file, written_in
 from tonebook.project import PACKAGE, ROOT
 from tonebook.runner.needs import Needs
 from tonebook.runner.sources import results_name, source_of
+
+_OUTPUTS = ("runs", "runs.csv", "results", "figures", "logs", "html", "before-upgrade")
+_NOT_DATA = (".yaml", ".yml", ".ipynb", ".py", ".html", ".pdf", ".svg")  # Such as a sweep file beside a table.
 
 
 def files_digest(files: Iterable[Path], root: Path) -> str:
@@ -47,12 +51,13 @@ def _corpus_digest(corpus: str, columns: Columns, out: Path) -> str:
     if path.is_file():  # A table may point at audio anywhere.
         try:
             sources, _ = find_sources(path, Options(columns=columns))
-            files |= {source.path.absolute() for source in sources}
+            files |= {file_of(source.path).absolute() for source in sources}
         except InputError:
             pass  # A table of F0 points at none.
-    if not path.absolute().is_relative_to(out):
-        files = {file for file in files if not file.is_relative_to(out)}
-    return files_digest(files, path.absolute().parent)
+    made = [out / name for name in _OUTPUTS] if path.absolute().is_relative_to(out) else [out]
+    made = [place for place in made if not path.absolute().is_relative_to(place)]
+    data = (file for file in files if file.suffix not in _NOT_DATA and not any(map(file.is_relative_to, made)))
+    return files_digest(data, path.absolute().parent)
 
 
 def _model_digest(model: str) -> str:
@@ -82,7 +87,9 @@ def fingerprint(chapter: str, parameters: Mapping[str, Any], out: Path, known: d
 
     return digest(
         installation_digest(),
-        once(files_digest, [source_of(chapter), *recorded.rglob("*"), *needs.files.values()], ROOT),
+        once(
+            files_digest, [source_of(chapter), *recorded.rglob("*"), *needs.files.values(), *needs.readers_files], ROOT
+        ),
         needs.values,
         [once(_corpus_digest, corpus, needs.values.get("columns", {}), out.absolute()) for corpus in needs.corpora],
         [once(_model_digest, model) for model in needs.models],
@@ -94,7 +101,7 @@ def stamp_of(chapter: str, out: Path) -> Path:
 
 
 def _stamp(chapter: str, inputs: str, out: Path) -> bytes:
-    made = [path for kind in ("results", "figures") for path in files_in(out / kind / results_name(chapter))]
+    made = [path for kind in ("results", "figures") for path in written_in(out / kind / results_name(chapter))]
     outputs = files_digest([out / f"{source_of(chapter).stem}.ipynb", *made], out)
     return json.dumps({"inputs": inputs, "aligner": _model_digest(ALIGNER), "outputs": outputs}).encode()
 

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from tonebook.cache import atomic_file
 from tonebook.ownership import LEDGER, adopt, check_files, check_folder, files_in
 from tonebook.runner.results import PROVENANCE
 from tonebook.runner.sources import results_name, source_of, tables_kept
@@ -23,8 +24,16 @@ def not_newer(paths: Iterable[Path], last: Path, seconds: float = _SLACK) -> lis
     return [path for path in paths if path.is_file() and path.stat().st_mtime <= last.stat().st_mtime + seconds]
 
 
-def adopt_earlier_run(out: Path, chapter: str) -> None:
+def adopt_earlier(folder: Path, paths: list[Path], out: Path) -> None:
     """Release 0.1 kept no ledger. File times show an edit but cannot prove its absence, so a copy is set aside."""
+    for path in paths:
+        if not (copy := out / "before-upgrade" / path.relative_to(out)).exists():
+            with atomic_file(copy) as partial:
+                shutil.copy2(path, partial)
+    adopt(folder, paths)
+
+
+def adopt_earlier_run(out: Path, chapter: str) -> None:
     results = out / "results" / chapter
     if (results / LEDGER).exists() or not (provenance := results / PROVENANCE).is_file():
         return
@@ -37,23 +46,26 @@ def adopt_earlier_run(out: Path, chapter: str) -> None:
     notebook, page, stamp = out / f"{chapter}.ipynb", out / f"{chapter}.html", out / f".{chapter}.stamp"
     last = next((path for path in (stamp, page) if path.is_file()), None)
     beside = [*not_newer([notebook, stamp], last), *not_newer([page], provenance, _PAGE_SECONDS)] if last else []
-    for path in (*inside, *beside):
-        if not (copy := out / "before-upgrade" / path.relative_to(out)).exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(path, copy)
-    adopt(out, beside)
-    adopt(results, inside)
+    adopt_earlier(out, beside, out)
+    adopt_earlier(results, inside, out)
+
+
+def _visible(folder: Path) -> list[Path]:
+    """Its files, relative to it, without those that JupyterLab or a file manager leaves."""
+    names = (path.relative_to(folder) for path in files_in(folder) if path.name not in ("Thumbs.db", "desktop.ini"))
+    return [name for name in names if not any(part.startswith(".") for part in name.parts)]
 
 
 def check_results(out: Path, chapter: str, tables: Iterable[str]) -> None:
     """A user's own files may lie beside the tables, under other names. The subfolders are the run's alone."""
     adopt_earlier_run(out, chapter)
     results, figures = out / "results" / chapter, out / "figures" / chapter
-    nested = [path for folder in SUBFOLDERS for path in files_in(results / folder)]
     names = [PROVENANCE, *(f"{name}.csv" for name in (*_EVERY_RUN, *tables))]
-    check_folder(results, [*names, *(path.relative_to(results) for path in nested if not path.name.startswith("."))])
+    check_folder(results, [*names, *(folder / name for folder in SUBFOLDERS for name in _visible(results / folder))])
     check_folder(unfinished_folder(out, chapter), names)
-    check_folder(figures)
+    # Until a run has drawn them, the figures' names are unknown.
+    drawings = [] if (figures / LEDGER).exists() else _visible(figures)
+    check_folder(figures, (name for name in drawings if name.suffix in (".svg", ".pdf")))
 
 
 def check_run(notebook: str, out: Path) -> None:

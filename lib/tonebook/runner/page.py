@@ -123,7 +123,7 @@ def without_paths(value: Any) -> str:
     """A parameter's value for a page, which may be shared. A path, relative or not, shows only its last part."""
     if isinstance(value, dict):
         return ", ".join(f"{without_paths(key)}: {without_paths(each)}" for key, each in value.items())
-    if isinstance(value, list):
+    if isinstance(value, list | tuple | set):
         return ", ".join(map(without_paths, value))
     with suppress(OSError, RuntimeError, ValueError):  # Too long for a path, or the home of nobody.
         if (path := Path(str(value)).expanduser()).is_absolute() or (str(value) and path.exists()):

@@ -1,6 +1,7 @@
 """Check a notebook's parameters before any work. papermill itself only warns of a misspelt name."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -10,28 +11,33 @@ from tonebook.errors import InputError, listing, suggestion
 from tonebook.languages import language_code
 from tonebook.runner.bounded_yaml import documents
 from tonebook.runner.parameter_types import NARROWER, PLAIN, SETTINGS
-from tonebook.runner.sources import Parameter, chapter_names, corpus_parameters, declared, results_name
+from tonebook.runner.sources import Parameter, declared, is_plain, known_parameters, results_name
 
 _READERS_TYPES: dict[str, Any] = {"str": str, "int": int, "float": float, "bool": bool, "list": list, "dict": dict}
 _REMOVED = {"second_corpus": "Run the chapter again with that `corpus`, or list both in a sweep."}
 
 
-def _checked(name: str, annotation: str, value: Any, *, is_ours: bool) -> Any:
+def _readers(annotation: str, value: Any) -> tuple[Any, Any]:
     """A parameter that a reader has added is held only to the type that they gave it."""
-    given = value
+    kind = _READERS_TYPES.get(annotation, Any)
+    is_text = {"str", "Optional[str]", "Path"} & set(annotation.split(" | "))
+    if is_text or kind in (int, float, bool) or not isinstance(value, str):
+        return value, kind
+    read = next(iter(documents(value, yaml.CSafeLoader)), None)
+    return read if is_plain(read) or kind is dict else value, kind
+
+
+def _ours(name: str, annotation: str, value: Any) -> tuple[Any, Any]:
+    if isinstance(value, bool) and annotation != "bool":
+        raise InputError(f"Parameter {name!r} is {value!r}, where it needs a value of type {annotation}.")
+    if annotation in ("list", "dict") and isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
+        value = documents(value, yaml.CBaseLoader)[0]  # -p hands these over as text. Tone 01 stays "01".
+    return str(value) if isinstance(value, Path) else value, NARROWER.get(name, PLAIN[annotation])
+
+
+def _checked(name: str, annotation: str, given: Any, *, is_ours: bool) -> Any:
     try:
-        if not is_ours:
-            is_text = isinstance(value, str) and annotation.startswith(("list", "dict"))
-            value, kind = (
-                documents(value or "~", yaml.CSafeLoader)[0] if is_text else value,
-                _READERS_TYPES.get(annotation, Any),
-            )
-        else:
-            if annotation in ("list", "dict") and isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
-                value = documents(value, yaml.CBaseLoader)[0]  # -p hands these over as text. Tone 01 stays "01".
-            if isinstance(value, bool) and annotation != "bool":
-                raise InputError(f"Parameter {name!r} is {given!r}, where it needs a value of type {annotation}.")
-            kind = NARROWER.get(name, PLAIN[annotation])
+        value, kind = _ours(name, annotation, given) if is_ours else _readers(annotation, given)
         return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True)).validate_python(value)
     except yaml.YAMLError as error:
         raise InputError(f"Parameter {name!r} is {given!r}, which is no {annotation}. Check its brackets.") from error
@@ -49,9 +55,9 @@ def _check_together(values: Mapping[str, Any]) -> None:
         )
 
 
-def _typed(chapter: str, parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+def typed(chapter: str, parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
     """The given values, each as its type. `parameters` are those of the chapter, or of a reader's copy of it."""
-    ours = declared(chapter) if chapter in chapter_names() else corpus_parameters()
+    ours = known_parameters(chapter)
     for name in given:
         if name not in parameters:
             raise InputError(
@@ -72,11 +78,15 @@ def validate(
 ) -> dict[str, Any]:
     """The given values, each as its type. With `parameters`, `notebook` is only the name that was given to `start`."""
     chapter = notebook if parameters else results_name(notebook)
-    values = _typed(chapter, parameters or declared(notebook), given)
-    _check_together({**(together_with or {}), **values})
+    values = typed(chapter, parameters or declared(notebook), given)
+    together, known = {**(together_with or {}), **values}, known_parameters(chapter)
+    _check_together({name: value for name, value in together.items() if name in known})
     return values
 
 
 def merged(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
     """The given values, where a mapping of settings keeps the defaults that it does not mention."""
-    return {name: (defaults[name] or {}) | value if name in SETTINGS else value for name, value in given.items()}
+    return {
+        name: (defaults[name] or {}) | value if name in SETTINGS and isinstance(value, dict) else value
+        for name, value in given.items()
+    }

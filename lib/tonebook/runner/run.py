@@ -5,6 +5,8 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from copy import copy
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,13 +14,21 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tonebook.errors import InputError
-from tonebook.ownership import check_folder, owned_file, owned_folder, remove_ours
+from tonebook.ownership import check_files, check_folder, owned_file, owned_folder, remove_ours
 from tonebook.runner.claim import claim, release
 from tonebook.runner.outputs import check_results, unfinished_folder
-from tonebook.runner.parameters import merged, validate
+from tonebook.runner.parameters import merged, typed, validate
 from tonebook.runner.provenance import check_device, environment
 from tonebook.runner.results import PROVENANCE, Results, lay_out, new_run_folder, provenance_text, write_table
-from tonebook.runner.sources import Parameter, chapter_names, corpus_parameters, declared, parameters_in, tables_kept
+from tonebook.runner.sources import (
+    Parameter,
+    chapter_names,
+    corpus_parameters,
+    declared,
+    known_parameters,
+    parameters_in,
+    tables_kept,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,8 +42,8 @@ def _declared_in(history: list[str], chapter: str) -> tuple[dict[str, Parameter]
     injected: set[str] = set()
     for cell in reversed(history):
         if re.search(r"^out: str\b", cell, re.MULTILINE):
-            return corpus_parameters() | parameters_in(cell), injected
-        if cell.startswith("# Parameters"):
+            return (corpus_parameters() if chapter in chapter_names() else {}) | parameters_in(cell), injected
+        if cell.startswith("# Parameters\n"):
             injected |= set(parameters_in(cell))
     if chapter not in chapter_names():
         raise InputError('No parameters cell has been run. It needs at least the line: out: str = ""')
@@ -45,6 +55,7 @@ class Run:
 
     def __init__(self, chapter: str, parameters: Mapping[str, Parameter], namespace: dict[str, Any]) -> None:
         self.chapter, self._declared, self._namespace = chapter, parameters, namespace
+        self._at_start = {name: namespace[name] for name in parameters}
         self._default_out = new_run_folder(chapter)
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self._tables: dict[str, pd.DataFrame] = {}
@@ -59,16 +70,28 @@ class Run:
         self._figures.mkdir()
         self.folder.mkdir()
 
+    def _current(self, name: str) -> Any:
+        value = self._namespace.get(name, self._at_start[name])
+        if name not in known_parameters(self.chapter):
+            return value
+        return typed(self.chapter, self._declared, {name: value})[name]
+
     @property
     def parameters(self) -> dict[str, Any]:
-        """As they stand now, should a cell have changed one."""
-        values = {name: self._namespace.get(name, each.default) for name, each in self._declared.items()}
-        return validate(self.chapter, values, parameters=self._declared)
+        """As they stand now, should a cell have changed one. A name reused for another kind of thing is no change."""
+        values = dict(self._at_start)
+        for name in values:
+            with suppress(InputError):  # As after `corpus = tonebook.load_corpus(corpus)`.
+                values[name] = self._current(name)
+        return values
 
     @property
     def reading(self) -> dict[str, Any]:
         """The corpus parameters, as in `tonebook.load_corpus(corpus, **run.reading)`."""
-        return {name: value for name, value in self.parameters.items() if name in corpus_parameters()}
+        return {
+            name: self._current(name) if name in self._declared else copy(each.default)
+            for name, each in corpus_parameters().items()
+        }
 
     @property
     def _out(self) -> Path:
@@ -82,7 +105,7 @@ class Run:
         except OSError as error:
             raise InputError(f"Cannot write to {results} ({error.strerror}). Choose another `out`.") from error
 
-    def _begin(self) -> None:
+    def _begin(self, injected: set[str]) -> None:
         from tonebook.runner import page
 
         check_results(self._out, self.chapter, tables_kept(self.chapter) if self.chapter in chapter_names() else ())
@@ -93,7 +116,8 @@ class Run:
         changed = [
             (name, page.without_paths(value))
             for name, value in self.parameters.items()
-            if name != "out" and value != defaults[name].default
+            if name != "out"
+            if (name in injected if defaults[name].default is None else value != defaults[name].default)
         ]
         if changed:
             table = pd.DataFrame(changed, columns=["Parameter", "Value"])
@@ -115,7 +139,7 @@ class Run:
 
     def keep(self, **tables: pd.DataFrame) -> None:
         """Keep each table as `NAME.csv`. Until `save`, they lie in `results/CHAPTER.unfinished`."""
-        check_folder(self._out / "results" / self.chapter, (f"{name}.csv" for name in tables))
+        check_files(*(self._out / "results" / self.chapter / f"{name}.csv" for name in tables))
         self._tables |= {name: table.copy() for name, table in tables.items()}
         if self._is_saved:
             self.save()
@@ -135,6 +159,7 @@ class Run:
                 name = f"{stem}_{sum(each.startswith(stem) for each in self._captions) + 1}"
         if not _NAME.fullmatch(name):
             raise InputError(f"{name!r} cannot name a figure's file. Use letters, digits, _ and -.")
+        check_files(*(self._out / "figures" / self.chapter / f"{name}.{kind}" for kind in ("svg", "pdf")))
         self._captions[name] = caption
         save_for_print(figure, self._figures / name)
         if self._is_saved:
@@ -180,8 +205,10 @@ def start(chapter: str, namespace: dict[str, Any]) -> Run:
     parameters, injected = _declared_in(namespace.get("In", []), chapter)
     defaults = {name: each.default for name, each in parameters.items()}
     given = {name: namespace.get(name, defaults.get(name)) for name in [*sorted(injected - set(defaults)), *defaults]}
-    namespace.update(merged(defaults, validate(chapter, given, parameters=parameters)))
+    # What a reader's own cell assigns is theirs, and stays as it is.
+    checked = {name: value for name, value in given.items() if name in injected or name in known_parameters(chapter)}
+    namespace.update(given | merged(defaults, validate(chapter, checked, parameters=parameters)))
     run = Run(chapter, parameters, namespace)
     check_device()
-    run._begin()
+    run._begin(injected)
     return run

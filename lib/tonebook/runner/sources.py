@@ -1,7 +1,9 @@
 """The notebooks that can be run, and the parameters that each declares. A notebook is a chapter's name, or a path."""
 
 import ast
+import json
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,19 +42,23 @@ def source_of(notebook: str) -> Path:
     return path
 
 
+def _parsed(cell: str) -> ast.Module:
+    """Without IPython's magics. A cell that is no Python even so counts as empty."""
+    for text in (cell, re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", cell)):
+        with suppress(SyntaxError):
+            return ast.parse(text)
+    return ast.parse("")
+
+
 def parameters_in(cell: str) -> dict[str, Parameter]:
-    """From lines of the form `name: type = literal  # meaning`. A cell that is no Python declares none."""
-    try:
-        statements = ast.parse(cell).body
-    except SyntaxError:
-        return {}
+    """From lines of the form `name: type = literal  # meaning`. A default that is computed counts as None."""
     parameters = {}
-    for node in statements:
+    for node in _parsed(cell).body:
         match node:
             case ast.AnnAssign(ast.Name(name), _, value) | ast.Assign([ast.Name(name)], value) if value:
                 try:
                     default = ast.literal_eval(value)
-                except ValueError:
+                except (ValueError, TypeError):
                     default = None
                 annotation = ast.unparse(node.annotation) if isinstance(node, ast.AnnAssign) else type(default).__name__
                 rest = cell.split("\n")[(node.end_lineno or 0) - 1].encode()[node.end_col_offset :].decode()
@@ -67,6 +73,7 @@ def _corpus_lines() -> str:
     )
 
 
+@cache
 def corpus_parameters() -> dict[str, Parameter]:
     return parameters_in(_corpus_lines())
 
@@ -88,30 +95,60 @@ def tags_of(cell: nbformat.NotebookNode) -> list[str]:
     return list(cell.metadata.get("tags", ()))
 
 
+class _Outline(NamedTuple):
+    parameters: dict[str, Parameter]
+    results_name: str
+    tables: set[str]
+
+
 @cache
-def _outline(notebook: str, _version: object) -> tuple[dict[str, Parameter], str]:
+def _outline(notebook: str, _version: object) -> _Outline:
     cells = [cell for cell in read_notebook(notebook).cells if cell.cell_type == "code"]
     declaring = next((cell.source for cell in cells if "parameters" in tags_of(cell)), "")
-    return parameters_in(declaring), "\n".join(cell.source for cell in cells)
+    names, tables = [], set[str]()
+    for call in (node for cell in cells for node in ast.walk(_parsed(cell.source)) if isinstance(node, ast.Call)):
+        match call.func, [*call.args, *(each.value for each in call.keywords if each.arg == "chapter")]:
+            case ast.Name("start") | ast.Attribute(ast.Name(), "start"), [ast.Constant(str(name)), *_]:
+                names.append(name)
+            case ast.Attribute(ast.Name(), "keep"), _:
+                tables |= {each.arg for each in call.keywords if each.arg}
+    return _Outline(parameters_in(declaring), names[0] if names else source_of(notebook).stem, tables)
 
 
-def _outlined(notebook: str) -> tuple[dict[str, Parameter], str]:
+def _outlined(notebook: str) -> _Outline:
     source = source_of(notebook)
     return _outline(notebook, (source.absolute(), source.stat().st_mtime_ns))
 
 
 def declared(notebook: str) -> dict[str, Parameter]:
     """The parameters in the cell that has the tag `parameters`."""
-    return _outlined(notebook)[0]
+    return _outlined(notebook).parameters
+
+
+def is_plain(value: Any) -> bool:
+    """Whether it comes through JSON unchanged, as a value must to reach a notebook from outside."""
+    try:
+        return bool(json.loads(json.dumps(value)) == value)
+    except (TypeError, ValueError):
+        return False
+
+
+def plain_defaults(notebook: str) -> dict[str, Any]:
+    """Any other default, such as a tuple or an expression, is left to the notebook's own cell."""
+    defaults = {name: each.default for name, each in declared(notebook).items()}
+    return {name: default for name, default in defaults.items() if default is not None and is_plain(default)}
+
+
+def known_parameters(chapter: str) -> dict[str, Parameter]:
+    """Those whose meaning we know, in a notebook that gives this name to `start`. The rest are a reader's own."""
+    return declared(chapter) if chapter in chapter_names() else corpus_parameters()
 
 
 def results_name(notebook: str) -> str:
     """The name that the notebook gives to `start`, and so to its folder of results. A copy keeps its chapter's."""
-    found = re.search(r"""\bstart\(\s*["'](\w+)["']""", _outlined(notebook)[1])
-    return found[1] if found else source_of(notebook).stem
+    return _outlined(notebook).results_name
 
 
 def tables_kept(notebook: str) -> set[str]:
     """The names that its cells give to `run.keep`."""
-    calls = re.findall(r"\brun\.keep\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)", _outlined(notebook)[1])
-    return {name for call in calls for name in re.findall(r"(?:^|,)\s*(\w+)=", call)}
+    return _outlined(notebook).tables

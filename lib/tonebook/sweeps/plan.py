@@ -12,7 +12,7 @@ from tonebook.cache import digest
 from tonebook.errors import InputError, listing, suggestion
 from tonebook.runner.bounded_yaml import documents
 from tonebook.runner.profiles import parameters_for
-from tonebook.runner.sources import chapter_names, declared, source_of
+from tonebook.runner.sources import chapter_names, declared, plain_defaults, source_of
 
 MOST_RUNS = 10_000
 _MOST_BYTES = 5_000_000
@@ -80,8 +80,8 @@ def _runs_of(block: _Block) -> Iterator[Planned]:
         parameters = declared(chapter := str(chapter))
         spelt = {name.lower(): name for name in parameters}  # A reader's own parameter may have capitals.
         given = parameters_for(chapter, str(profile), {spelt.get(name, name): each for name, each in given.items()})
-        defaults = {name: each.default for name, each in parameters.items() if each.annotation != "NoneType"}
-        yield Planned(chapter, {name: each for name, each in (defaults | given).items() if name != "out"})
+        values = plain_defaults(chapter) | given
+        yield Planned(chapter, {name: each for name, each in values.items() if name != "out"})
 
 
 def read_sweep(path: Path) -> list[Planned]:

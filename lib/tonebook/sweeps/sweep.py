@@ -14,9 +14,9 @@ from tonebook.errors import InputError
 from tonebook.progress import progress
 from tonebook.runner.freshness import fingerprint, is_fresh
 from tonebook.runner.needs import Needs
-from tonebook.runner.sources import declared, results_name
+from tonebook.runner.sources import plain_defaults, results_name
 from tonebook.sweeps.comparison import write_comparison
-from tonebook.sweeps.outputs import check_sweep
+from tonebook.sweeps.outputs import check_pending, check_summaries
 from tonebook.sweeps.plan import Planned, read_sweep
 from tonebook.sweeps.pools import Pool, cluster_pool, local_pool
 from tonebook.sweeps.tasks import Outcome, Task, new_task
@@ -51,7 +51,7 @@ def _share_work(runs: Sequence[Planned], pool: Pool, task: Callable[..., Task], 
         for needs in (Needs(*run) for run in runs)
         # A reader's copy may have dropped the parameters that its chapter's work depends on.
         if (chapter := definition_of(needs.chapter)) and chapter.reads_labels
-        if needs.values.keys() >= declared(results_name(needs.chapter)).keys()
+        if needs.values.keys() >= plain_defaults(results_name(needs.chapter)).keys()
     ]
     read, workers, wanted = each_once([("read", corpus) for _, corpus in sharing], "Reading corpora"), pool.size(), []
     for work, corpus in sharing:
@@ -67,12 +67,13 @@ def sweep(path: Path, out: Path, *, jobs: int = 1, scheduler: str | None = None)
     """Returns the error of each run that failed, by its name."""
     runs, name, errors = read_sweep(path), uuid.uuid4().hex, {}
     folders = {run.name: (out / "runs" / run.name).absolute() for run in runs}
+    check_summaries(out, runs)
     for needs in check(runs, str(path)):
         needs.download()
     known: dict[str, str] = {}
     inputs = {run.name: fingerprint(run.chapter, run.parameters, out, known) for run in progress(runs, "Checking runs")}
     pending = [run for run in runs if not is_fresh(run.chapter, inputs[run.name], folders[run.name])]
-    check_sweep(out, runs, pending)
+    check_pending(out, pending)
     print(f"{len(runs) - len(pending)} of {len(runs)} runs are up to date.", file=sys.stderr)
     if pending:
         with cluster_pool(name, scheduler) if scheduler else local_pool(name, jobs) as pool:
