@@ -26,12 +26,13 @@
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
-from tonebook.chapters.learning_trajectories import report
+from tonebook.chapters.learning_trajectories import claims, report
 
 record = tonebook.recorded("learning_trajectories").tables
 floors = record["baselines"].query("features != 'majority class' or task == 'tone'")
 tonebook.show(tonebook.plot.trajectories(record["trajectory"], floors), report.CAPTION)
-tonebook.show(f"{report.describe_gains(record['gains'])} {report.describe_order(record['pace'])}")
+orders = claims.tones_first(record["pace"], record["trajectory"], record["baselines"])
+tonebook.show(f"{report.describe_gains(record['gains'])} {report.describe_orders(orders)}")
 
 # %% [markdown] tags=["recorded"]
 # [The recorded study](../book/studies/learning_trajectories) has the rest, with the contrasts that listeners find hard.
@@ -168,7 +169,7 @@ run.keep(trajectory=trajectory, baselines=baselines, gains=gains)
 
 # %% [markdown]
 # To compare two curves that start and end at different heights, we take the step at which each reaches 90% of its
-# final gain.
+# final gain. That means something only if both curves end clearly above the majority class.
 
 # %%
 paces = {
@@ -176,10 +177,11 @@ paces = {
     for name, rows in checkpoints.groupby("model", sort=False)
 }
 pace = pd.concat(paces, names=["model"]).reset_index("model")
+orders = claims.tones_first(pace, trajectory, baselines)
 
 # %% tags=["remove-input"]
 report.show_pace(pace)
-tonebook.show(warning or report.describe_order(pace))
+tonebook.show(warning or report.describe_orders(orders))
 run.keep(pace=pace)
 
 # %% [markdown]

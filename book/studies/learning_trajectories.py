@@ -19,7 +19,7 @@ def show_trajectories(tables: dict) -> None:
     tonebook.show(tonebook.plot.trajectories(tables["trajectory"], floors), report.CAPTION)
     tonebook.show(report.describe_gains(tables["gains"]))
     report.show_pace(tables["pace"])
-    tonebook.show(report.describe_order(tables["pace"]))
+    tonebook.show(report.describe_orders(claims.tones_first(tables["pace"], tables["trajectory"], tables["baselines"])))
 
 
 record = tonebook.recorded("learning_trajectories")

@@ -90,3 +90,13 @@ def test_what_to_try_keeps_the_chapters_batch():
     lines = re.findall(r"-p fine_tuning '(.*?)'", (ROOT / "notebooks/fine_tuning.py").read_text("utf-8"))
     given = [merged(defaults, validate("fine_tuning", {"fine_tuning": line}))["fine_tuning"] for line in lines]
     assert given and all(FineTuning.of(settings).batch == 1 for settings in given)
+
+
+def test_the_chapter_on_ready_made_pairs_alone(recordings, tmp_path):
+    models = [str(save_tiny_model("wav2vec2", tmp_path / str(seed) / "model", seed=seed)) for seed in range(2)]
+    parameters = {"corpus": str(recordings), "language": "cmn", "protocol": "published", "encoding": "published"}
+    pairs = [[*models, "tonal"], [*reversed(models), "non-tonal"]]
+    tables = tables_of("fine_tuning", parameters | {"model": "", "pairs": pairs}, tmp_path / "out")
+    forth, back = (rows["difference"].to_numpy() for _, rows in tables["effects"].groupby("pair"))
+    assert forth.any() and forth == pytest.approx(-back)
+    assert VIETNAMESE.rule(tables).verdict != "not tested" and TARGETS.rule(tables) is None

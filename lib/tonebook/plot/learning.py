@@ -55,7 +55,7 @@ def layer_changes(changes: pd.DataFrame) -> Figure:
     has_one_parent = len({tuple(rows["before"]) for rows in pairs.values()}) == 1
     for pair, look in looks(list(pairs)).items():
         rows, colour = pairs[pair], GREY if has_one_parent else look["color"]
-        sns.lineplot(rows, x="layer", y="after", ax=left, **look)
+        sns.lineplot(rows, x="layer", y="after", ax=left, legend=False, **look)
         sns.lineplot(rows, x="layer", y="before", ax=left, color=colour, ls="--", label="before", legend=False)
         points = rows.assign(**100 * rows[["difference", "ci_low", "ci_high"]])
         line_with_band(right, points, x="layer", y="difference", label=short_name(pair), **look)

@@ -19,7 +19,7 @@ _CONCLUSIONS = {
 
 
 def show_runs(runs: pd.DataFrame, check: Check) -> None:
-    shown = runs[["model", "seed", "minutes", "steps"]].round(1)
+    shown = runs[["model", "seed", "minutes", "steps"]]
     shown[["letters", "tones"]] = runs[["letter_error_rate", "tone_error_rate"]].map(page.percent, na_action="ignore")
     shown.columns = ["Run", "Seed", "Minutes heard", "Steps", "Letter errors", "Tone errors"]
     too_fast = f" Clips left out for having more symbols than frames: {runs['too_fast'].max()}."

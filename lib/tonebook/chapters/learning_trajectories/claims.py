@@ -7,7 +7,7 @@ import pandas as pd
 from tonebook.chapters import verdicts as rules
 from tonebook.chapters.shen import ORDERING, PAPER, qualified
 from tonebook.chapters.verdicts import UNCLEAR, UNTESTED, Claim, Finding, Tables
-from tonebook.confounds import is_confounded
+from tonebook.confounds import MAJORITY, is_confounded
 
 _SAME_PACE = 0.1  # Of the whole training run.
 
@@ -33,6 +33,17 @@ def _human(pattern: str, tables: Tables, *, alike: bool = False) -> Finding | No
     rows = rows[rows["claim"].str.contains(pattern)]
     finding = (rules.equivalent if alike else rules.above)(rows)
     return qualified(finding, rows["comparison"], tables, is_miniature=bool((rows["source"] == "scratch").any()))
+
+
+def tones_first(pace: pd.DataFrame, trajectory: pd.DataFrame, baselines: pd.DataFrame) -> dict[str, str]:
+    """A verdict for each model. It needs a clear gain on both tasks, which ends clearly above the majority class."""
+    floors = baselines[baselines["features"] == MAJORITY].set_index("task")["accuracy"]
+    last = trajectory.groupby(["model", "task"]).tail(1)
+    has_learnt = (last["ci_low"] > last["task"].map(floors)).groupby(last["model"]).all()
+    return {
+        str(model): rules.verdict(lag) if has_learnt[model] and lag["step"].notna().all() else UNTESTED
+        for model, lag in pace.query("task == 'consonant - tone'").groupby("model", sort=False)
+    }
 
 
 def with_verdicts(

@@ -1,11 +1,13 @@
 """The blocks of the chapter on learning trajectories, shown alike for a live run and for the recorded one."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from tonebook.chapters import corpora
-from tonebook.chapters.learning_trajectories.tasks import CONSONANT, HARD_TONE_PAIRS, TONE
+from tonebook.chapters.learning_trajectories.tasks import HARD_TONE_PAIRS, TONE
 from tonebook.chapters.learning_trajectories.trajectories import BEATS_START, HARD_PAIRS
-from tonebook.chapters.verdicts import FAILS, HOLDS, verdict
+from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTED
 from tonebook.plot.learning import training_log
 from tonebook.plot.scores import intervals
 from tonebook.plot.style import short_name
@@ -14,7 +16,12 @@ from tonebook.runner import page
 CAPTION = "Accuracy at the best layer through pre-training. Bands are 95% intervals; grey lines are baselines."
 _COLLAPSED = 0.1
 _MARKED = (*HARD_TONE_PAIRS, "sh-x")
-_ORDERS = {HOLDS: "learns tones first, as infants do", FAILS: "learns consonants first"}
+_ORDERS = {
+    HOLDS: "learns tones first, as infants do",
+    FAILS: "learns consonants first",
+    UNCLEAR: "shows no clear order",
+    UNTESTED: "learns too little of one task or both to put them in order",
+}
 
 
 def show_tasks(sizes: pd.DataFrame) -> None:
@@ -43,13 +50,8 @@ def describe_gains(gains: pd.DataFrame) -> str:
     return f"From step 0 to the end, tone accuracy changes by {', and by '.join(each)}."
 
 
-def describe_order(pace: pd.DataFrame) -> str:
-    return " ".join(
-        f"For the {model}, the gains are too uncertain to put in order."
-        if lag["step"].isna().all()
-        else f"The {model} {_ORDERS.get(verdict(lag), 'shows no clear order')}."
-        for model, lag in pace[pace["task"] == f"{CONSONANT} - {TONE}"].groupby("model", sort=False)
-    )
+def describe_orders(orders: Mapping[str, str]) -> str:
+    return " ".join(f"The {model} {_ORDERS[order]}." for model, order in orders.items())
 
 
 def _step(row: pd.Series) -> str:
@@ -75,6 +77,7 @@ def _show_by_contrast(table: pd.DataFrame, hue: str, label: str, caption: str, n
     for place in marked:
         figure.axes[0].axhspan(place - 0.5, place + 0.5, color="#f0f0f0", zorder=-1, lw=0)
     figure.axes[0].set_xlabel(label)
+    figure.axes[0].autoscale(axis="x")
     shaded = " Shaded rows are those on which the paper's English model fell behind." * bool(marked)
     page.show_figure(figure, f"{caption}, with 95% intervals.{shaded}", name=name)
 
