@@ -81,7 +81,7 @@ run.keep(**overview.tables(speech))
 # %% [markdown]
 # Tone marks teach the model the very label that we then probe for. If it were tested on syllables from its own
 # lessons, memory would pass for hearing. So a third of the syllable types are set aside, and a third of the
-# speakers where there are six or more. Their audio is cut out of everything that fine-tuning hears, and the
+# speakers where six or more have ten tokens each. Their audio is cut out of everything that fine-tuning hears, and the
 # probe is tested on them alone. Each seed sets aside another third.
 
 # %%

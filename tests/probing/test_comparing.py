@@ -27,6 +27,13 @@ def test_nothing_that_training_hears_is_tested(speakers, turn, seed):
     assert not any(set(split.test) & {*fold.train, *fold.test} for fold in split.inner)
 
 
+def test_a_stray_speaker_does_not_change_what_is_reserved():
+    units = table(5)
+    with_stray = pd.concat([units, units.head(1).assign(speaker="typo")])
+    assert tonebook.reserve(with_stray).speakers is None and tonebook.reserve(table(6)).speakers is not None
+    assert np.array_equal(tonebook.reserve(with_stray).for_testing[:-1], tonebook.reserve(units).for_testing)
+
+
 def test_three_turns_test_three_different_thirds():
     assert (sum(tonebook.reserve(table(2), turn=turn).for_testing.astype(int) for turn in range(3)) == 1).all()
 

@@ -13,6 +13,7 @@ from tonebook.probing.task import make_task
 
 THIRDS = 3
 ENOUGH_SPEAKERS = 6
+ENOUGH_TOKENS = 10  # For a speaker to count: a stray row must not change the design.
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,7 +61,7 @@ def _in_third(values: pd.Series, turn: int, seed: int) -> np.ndarray:
 
 
 def reserve(syllables: pd.DataFrame, *, turn: int = 0, seed: int = 0) -> Reserve:
-    """Set aside a third of the syllable types, and a third of the speakers if there are six or more.
+    """Set aside a third of the syllable types, and a third of the speakers if six or more have ten tokens each.
 
     :param syllables: with the columns `segments` and `speaker`, such as `corpus.syllables`.
     :param turn: 0, 1 and 2 set aside different thirds. Later turns deal again.
@@ -72,6 +73,6 @@ def reserve(syllables: pd.DataFrame, *, turn: int = 0, seed: int = 0) -> Reserve
     >>> print(reserved.for_fine_tuning.sum(), reserved.for_testing.sum())
     40 10
     """
-    has_enough = syllables["speaker"].nunique() >= ENOUGH_SPEAKERS
+    has_enough = (syllables["speaker"].value_counts() >= ENOUGH_TOKENS).sum() >= ENOUGH_SPEAKERS
     speakers = _in_third(syllables["speaker"], turn, seed) if has_enough else None
     return Reserve(syllables, _in_third(syllables["segments"], turn, seed), speakers, seed)
