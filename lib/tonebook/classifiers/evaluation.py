@@ -103,7 +103,8 @@ def evaluate(
                 f"Holding out by {trial.plan.held_out} leaves fewer than two tones, or five tokens, to train on. "
                 "Record every tone from more speakers, in more words."
             )
-    answers, tables, epochs = {}, [], []
+    answers: dict[tuple[int, int], Any] = {}
+    tables, epochs = [], []
     with progress(None, description, total=sum(len(each.plan.folds) for each in trials.values()), unit=" fits") as bar:
         jobs = (delayed(_run)(*job, history) for job in _jobs(list(trials.values())))
         for found in Parallel(-1 if bar.total > 1 else 1, return_as="generator_unordered")(jobs):
@@ -172,7 +173,8 @@ def predict_tones(
     0  speaker       a    H         H
     1  speaker       b    L         L
     """
-    estimators, trials = {"logistic regression": LogisticRegression()} if classifiers is None else classifiers, {}
+    estimators = {"logistic regression": LogisticRegression()} if classifiers is None else classifiers
+    trials: dict[tuple[Any, ...], Trial] = {}
     for group, part in tokens.groupby([by], sort=False) if by else [((), tokens)]:
         if estimators and len(part := usable(part)):
             plan = plan_folds(part, hold_out=hold_out, cv=cv, seed=seed)

@@ -43,7 +43,7 @@ def _counts(part: pd.DataFrame, cell_of: np.ndarray | int = 0) -> np.ndarray:
     actual, predicted, tones = _numbered(part)
     counts = np.zeros((np.max(cell_of) + 1, 3, len(tones)))
     for kind, (tone, weight) in enumerate([(actual, actual == predicted), (actual, 1), (predicted, 1)]):
-        np.add.at(counts[:, kind], (cell_of, tone), weight)
+        np.add.at(counts[:, kind], (np.asarray(cell_of), tone), weight)
     return counts
 
 
@@ -63,7 +63,8 @@ def macro_f1(part: pd.DataFrame) -> float:
 
 def _resampled_f1(parts: dict[Any, pd.DataFrame]) -> dict[Any, np.ndarray]:
     """Answers to the same tokens get the same resamples, so that their differences are paired."""
-    alike, resampled = defaultdict(list), {}
+    alike = defaultdict(list)
+    resampled: dict[Any, np.ndarray] = {}
     for key, part in parts.items():
         alike[tuple(part.index), tuple(part["speaker"].unique()), *_numbered(part)[2]].append(key)
     for keys in alike.values():

@@ -17,7 +17,7 @@ _FILTERS, _DROPOUT, _MOST_BATCHES, _PADDING = 32, 0.2, 50, -1
 
 def _initial_weights(points: int, classes: int) -> list[Tensor]:
     """Each layer's kernel [1, out, time, in] and bias [1, out]. The last layer spans all that pooling leaves."""
-    layers = [nn.Conv1d(channels, _FILTERS, 3) for channels in (1, _FILTERS, _FILTERS)]
+    layers: list[Any] = [nn.Conv1d(channels, _FILTERS, 3) for channels in (1, _FILTERS, _FILTERS)]
     layers.append(nn.Conv1d(_FILTERS, classes, -(-points // 8)))
     return [each.detach()[None].contiguous() for layer in layers for each in (layer.weight.mT, layer.bias)]
 
@@ -88,7 +88,8 @@ class ContourNetwork(ClassifierMixin, BaseEstimator):
                 optimiser.step()
                 drawn = [next(each, ()) for each in batches]
             going = [place for place, batch in enumerate(drawn) if batch]
-            networks, batches, drawn = ([each[place] for place in going] for each in (networks, batches, drawn))
+            networks, batches = [networks[place] for place in going], [batches[place] for place in going]
+            drawn = list(filter(None, drawn))
             weights, state = [layer.detach()[going] for layer in weights], optimiser.state_dict()["state"]
             state = {key: {name: v[going] if v.ndim else v for name, v in own.items()} for key, own in state.items()}
 

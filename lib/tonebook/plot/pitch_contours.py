@@ -6,7 +6,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tonebook.acoustics.scales import mean_contours
-from tonebook.errors import InputError
 from tonebook.plot.style import looks, panels
 
 MOST_PANELS, MOST_LABELS = 20, 12
@@ -37,10 +36,8 @@ def contours(tokens: pd.DataFrame, *, by: str = "tone", panel: str | None = None
     sizes = means.groupby("label")["tokens"].sum() if "tokens" in means else means["label"].value_counts()
     styles = looks(sorted(sizes.nlargest(MOST_LABELS).index))
     parts = list(means.groupby("panel", sort=False))[:MOST_PANELS] if "panel" in means else [("", means)]
-    if ax and len(parts) > 1:
-        raise InputError(f"One `ax` cannot hold {len(parts)} panels. Leave out `ax` or `panel`.")
     height = 3.2 if len(parts) <= 5 else 1.7
-    figure, axes = (ax.figure, [ax]) if ax else panels(len(parts), columns=5, height=height, sharex=True, sharey=True)
+    figure, axes = panels(len(parts), columns=5, height=height, ax=ax, sharex=True, sharey=True)
     band, handles = next((columns for columns in _BANDS if set(columns) <= set(means)), None), {}
     for axis, (title, table) in zip(axes, parts, strict=True):
         for label, line in table[table["label"].isin(styles)].groupby("label"):

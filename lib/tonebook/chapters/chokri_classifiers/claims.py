@@ -31,8 +31,8 @@ def _height_gain(tables: Tables, group: str) -> pd.DataFrame:
 
 def _bernoulli(tables: Tables) -> Finding | None:
     scores = _fullest(tables, "scores", "women", "men")
-    kinds = (scores[scores["classifier"] == name] for name in (_BERNOULLI, "naive Bayes"))
-    return rules.below(rules.unpaired(*kinds, "macro_f1", "group"), 0, **_F1)
+    binary, gaussian = (scores[scores["classifier"] == name] for name in (_BERNOULLI, "naive Bayes"))
+    return rules.below(rules.unpaired(binary, gaussian, "macro_f1", "group"), 0, **_F1)
 
 
 def _distinct(tables: Tables) -> Finding | None:

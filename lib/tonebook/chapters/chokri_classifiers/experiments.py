@@ -95,7 +95,8 @@ def labeller(metrics: pd.DataFrame) -> pd.Series:
 
 def resplit(groups: pd.DataFrame, estimators: Estimators, *, splits: int, seed: int) -> pd.DataFrame:
     """`group, split, classifier, macro_f1, win` over up to `splits` different 70 to 30 splits. A tie shares its win."""
-    trials, keys = {}, ["group", "split", "classifier"]
+    trials: dict[tuple[Any, ...], Trial] = {}
+    keys = ["group", "split", "classifier"]
     for group, tokens in groups.groupby("group", sort=False) if len(estimators) > 1 else ():
         seeds = (seed + np.arange(5 * splits)) % 2**32
         plans = [folds.plan_folds(tokens, cv=GroupShuffleSplit(1, test_size=0.3, random_state=each)) for each in seeds]

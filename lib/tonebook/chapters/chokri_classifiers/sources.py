@@ -72,7 +72,8 @@ def load_unlabelled(corpus: str, *, pattern: str, columns: dict[str, Any], **opt
     """With the options of the labelled corpus, but for those that look for a tone or for its own speakers."""
     pattern = re.sub(r"\{tone\}[-_ .]|[-_ .]?\{tone\}", "", pattern)
     columns = {name: heading for name, heading in columns.items() if name != "tone"}
-    return load(corpus, pattern=pattern, columns=columns, **options | {"language": "", "speakers": "", "tone_map": {}})
+    options.update(language="", speakers="", tone_map={})
+    return load(corpus, pattern=pattern, columns=columns, **options)
 
 
 def normalise_new(new: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
