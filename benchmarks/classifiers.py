@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from timing import race
 
+from tonebook.chapters.chokri_classifiers import CHAPTER
 from tonebook.corpus import download, manifest
 from tonebook.project import PACKAGE
 
 _KEY = ["group", "feature_set", "classifier"]
-_ROUNDING = 0.01  # Of macro F1. Training magnifies the last bit of a sum, so only the network may differ.
 
 
 def _synthetic_table(path: Path, speakers: int) -> None:
@@ -46,10 +46,11 @@ def _rival(library: Path, corpus: Path, resplits: int, folder: str) -> Callable[
 
 
 def _agree(theirs: pd.Series, ours: pd.Series) -> bool:
+    """Only the network may differ, as far as `tonebook verify` allows: early stopping magnifies a sum's last bit."""
     gaps = (ours.reindex(theirs.index) - theirs).abs()
     is_network = gaps.index.get_level_values("classifier") == "network"
     print(f"  Macro F1 differs by {gaps[is_network].max():.4f} for the network, and {gaps[~is_network].max():.4f} else")
-    return bool((gaps <= np.where(is_network, _ROUNDING, 1e-6)).all())
+    return bool((gaps <= np.where(is_network, CHAPTER.verified.tolerance, 1e-6)).all())
 
 
 def chapter(rounds: int, checkout: Path | None, sizes: list[str]) -> None:

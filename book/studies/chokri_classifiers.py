@@ -17,8 +17,23 @@ tables = record.tables
 tonebook.show(record.describe())
 description.show_tokens(tables["corpus"], tables["skip_counts"], tables["cleaning"], tables["left_out"])
 description.show_contours(tables["group_contours"], tables["speaker_contours"])
+description.show_chao(tables["chao"])
+
+# %% [markdown]
+# ## Are the tones distinct?
+#
+# A token's duration is the time that its glottal cycles span.
+
+# %% tags=["remove-input"]
 description.show_pairs(tables["pairs"])
+description.show_mergers(tables["group_pairs"], tables["mergers"])
 description.show_cues(tables["cues"])
+
+# %% [markdown]
+# ## Without the labels
+
+# %% tags=["remove-input"]
+description.show_clusters(tables["cluster_choice"], tables["cluster_contours"], tables["cluster_agreement"])
 
 # %% [markdown]
 # ## The classifiers on new speakers
@@ -34,6 +49,7 @@ report.show_details(tables["metrics"], **{name: tables[name] for name in ("tone_
 # ## Does height matter?
 
 # %% tags=["remove-input"]
+report.show_shape(tables["shape_scores"], tables["shape_gain"])
 report.show_height(tables["height_gain"])
 
 # %% [markdown]
@@ -56,5 +72,8 @@ report.show_speakers_needed(tables["speakers_needed"])
 # Muong's tones are plainly distinct, and remain so in words that the classifiers never met. The forest is among the
 # best, but it has no lead over the SVM or the network, and the winner changes with the split. Height within the
 # speaker's range matters, since shape alone scores well below the whole contour. Absolute pitch adds nothing to that,
-# for either sex. Note also that most repairs and clips fall on T4: deleting outliers would have deleted much of the
+# for either sex. Unlike Chokri's, these tones differ in duration too. Clustering alone would not have found them: it
+# only parts the low tone from the rest.
+#
+# Note also that most repairs and clips fall on T4: deleting outliers would have deleted much of the
 # creaky tone.

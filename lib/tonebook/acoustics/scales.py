@@ -126,6 +126,7 @@ def chao_numbers(tokens: pd.DataFrame, *, by: str = "tone", panel: str | None = 
     """Write each tone's mean contour in Chao's numbers, such as 55 or 214.
 
     They are its levels at 10% and 90% of the token, which spares the edges' perturbations, and any turn between.
+    Ends within half a level of each other count as equal.
 
     :param tokens: contours on any scale. They are normalised to `chao`, unless they already are.
     :param by: the column that holds the labels.
@@ -142,6 +143,7 @@ def chao_numbers(tokens: pd.DataFrame, *, by: str = "tone", panel: str | None = 
         if len(part := part.dropna()):
             level = np.interp(np.linspace(0.1, 0.9, 17), np.linspace(0, 1, part.shape[1]), part.mean()).clip(1, 5)
             ends = level[[0, -1]]
+            ends[:] = ends if np.ptp(ends) > 0.5 else ends.mean()  # Or rounding would make a level tone a contour.
             turn = max(level.min(), level.max(), key=lambda each: abs(each - each.clip(ends.min(), ends.max())))
             is_turn = abs(turn - turn.clip(ends.min(), ends.max())) > 0.25 and turn.round() not in ends.round()
             rows.append((*key, "".join(f"{each:.0f}" for each in (ends[0], *[turn] * bool(is_turn), ends[1]))))

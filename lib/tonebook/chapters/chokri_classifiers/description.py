@@ -56,12 +56,9 @@ def show_design(omitted: pd.DataFrame, confounds: pd.DataFrame, *, is_tested: bo
 def show_contours(by_group: pd.DataFrame, by_speaker: pd.DataFrame) -> None:
     if by_group.empty:
         return
-    bands = " Bands are 95% intervals, from resampling speakers and words." * ("ci_low" in by_group)
-    page.show(
-        plot.contours(by_group.query("panel == @EVERYONE").drop(columns="panel")),
-        f"Mean contour of each tone, over all tokens.{bands}",
-        name="contours",
-    )
+    figure = plot.contours(by_group.query("panel == @EVERYONE").drop(columns="panel"))
+    caption = "Mean contour of each tone, over all tokens. Bands are 95% intervals, from resampling speakers and words."
+    page.show(figure, caption, name="contours")
     if (groups := by_group["panel"].nunique()) > 1:
         figure = plot.contours(by_group.query("panel != @EVERYONE"))
         page.show(figure, "Each group's mean contours.", name="group_contours")
@@ -88,7 +85,7 @@ def show_pairs(pairs: pd.DataFrame) -> None:
         "Verdict": pairs["verdict"],
     }
     page.show(pd.DataFrame(shown), "Each pair's mean contours, tested by permutation.")
-    within = pairs[pairs["permuted"].isin(["speaker", "token"])].reindex(columns=["permuted", "minimal_sets"])
+    within = pairs[pairs["permuted"].isin(["speaker", "token"])]
     page.say(
         f"{(pairs['verdict'] == DISTINCT).sum()} of {corpora.count(len(pairs), 'pair')} can be called distinct.",
         "A test of minimal sets within speakers speaks only for those words." * bool(within["minimal_sets"].any()),

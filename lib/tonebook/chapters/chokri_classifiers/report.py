@@ -166,7 +166,7 @@ def show_speakers_needed(draws: pd.DataFrame) -> None:
     if draws["speakers"].nunique() < 2:
         page.say("A curve over the number of speakers needs the forest, and at least three speakers.")
         return
-    tested = draws.get("tested", pd.Series(1, draws.index))
+    tested = draws["tested"]
     means = (draws["accuracy"] * tested).groupby(draws["speakers"]).sum() / tested.groupby(draws["speakers"]).sum()
     page.show(
         figures.speaker_curve(draws, means),
