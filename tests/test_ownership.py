@@ -1,3 +1,5 @@
+import errno
+import shutil
 from pathlib import Path
 
 import pytest
@@ -29,6 +31,16 @@ def test_the_working_folder_is_not_replaced(tmp_path, monkeypatch):
     for folder in (Path(), tmp_path):
         with pytest.raises(InputError, match="working in it"):
             publish(folder, "a")
+
+
+def test_a_disk_that_fills_while_files_are_copied_is_named_once(tmp_path):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    publish(tmp_path / "made", "a", "b")
+    with pytest.raises(InputError, match="Cannot write .*mine") as raised, owned_folder(tmp_path / "mine") as partial:
+        shutil.copytree(tmp_path / "made", partial, copy_function=fail, dirs_exist_ok=True)
+    assert str(raised.value).count("No space") == 1
 
 
 def test_an_interruption_between_the_renames_leaves_the_earlier_folder(tmp_path, monkeypatch):

@@ -122,6 +122,7 @@ def test_a_page_shows_only_the_last_part_of_a_path(tmp_path, monkeypatch):
     (tmp_path / "clients/mei/recordings").mkdir(parents=True)
     shown = page.without_paths(["clients/mei/recordings/", str(tmp_path / "a.csv"), {"openai/whisper-tiny": "x" * 300}])
     assert shown == f"recordings, a.csv, openai/whisper-tiny: {'x' * 300}"
+    assert page.without_paths((tmp_path / "a.csv",)) == "a.csv"
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def adopt_earlier(folder: Path, paths: list[Path], out: Path) -> None:
     for path in paths:
         if not (copy := out / "before-upgrade" / path.relative_to(out)).exists():
             with atomic_file(copy) as partial:
-                shutil.copy2(path, partial)
+                shutil.copyfile(path, partial)
     adopt(folder, paths)
 
 
