@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from tonebook import audio
 from tonebook.annotations import Skip
@@ -93,15 +94,16 @@ class _Reader:
             self.skipped.append(Skip(name, reason, f"{file}, line {line}: {cause}."))
         facts = facts.drop(columns="Fault", errors="ignore").assign(table=name, line=facts.index.astype(int))
         facts["voiced_share"] = [np.count_nonzero(each == each) / len(each) for each in tracks.f0]
-        for column in facts.select_dtypes([object, "str"]):  # Equal cells become one string.
-            codes, texts = pd.factorize(facts[column])
-            facts[column] = texts.astype("str").array.take(codes, allow_fill=True)
+        for column in facts.select_dtypes([object, "str"]):
+            facts[column] = _compact(facts[column])
         if self.keep_tracks:
             facts["times"], facts["track"] = (
                 pd.Series(each, facts.index, object) for each in (tracks.times, tracks.f0)
             )
-        self.facts.append(facts[is_kept])
-        self.signed.append(signatures(tracks.f0, 2 if self.unit in (None, "hertz") else 4)[is_kept])
+        self.facts.append(facts[is_kept].reset_index(drop=True))
+        self.signed.append(
+            signatures(tracks.f0, 2 if self.unit in (None, "hertz") else 4)[is_kept].reset_index(drop=True)
+        )
         self.contours += contours[is_kept].tobytes()
         is_spelt = found["tone"].notna().any() and not any("tone" in what for what in tracks.read_from)
         origins = tracks.read_from | ({"tone": "the pattern or the spelling"} if is_spelt else {})
@@ -132,7 +134,9 @@ class _Reader:
         facts, signed = (pd.concat(each, ignore_index=True) for each in (self.facts, self.signed))
         self.facts, self.signed = [], []
         others = [name for name in facts if name not in _FIRST_COLUMNS and facts[name].notna().any()]
-        facts = facts.reindex(columns=_FIRST_COLUMNS + others).astype(dict.fromkeys(_FIRST_COLUMNS, "str"))
+        facts = facts.reindex(columns=_FIRST_COLUMNS + others)
+        for name in facts.columns.difference(["line", "duration", "voiced_share", "times", "track"]):
+            facts[name] = facts[name].astype("str")
         labels = facts["tone"].drop_duplicates()
         facts["tone"] = merged(labels, tone_map).array.take(pd.Index(labels).get_indexer(facts["tone"]))
         is_kept, copies = copied_tokens(facts, signed)
@@ -148,6 +152,15 @@ class _Reader:
             facts["f0_unit"] = "z" if self.unit == "z" else "semitones"
         points = pd.DataFrame(contours[: len(facts)], columns=point_names(self.points), copy=False)
         return pd.concat([facts, points], axis=1)
+
+
+def _compact(cells: pd.Series) -> ExtensionArray:
+    """Equal cells become one string, and nothing refers to the block of text that they came from."""
+    codes, texts = pd.factorize(cells)
+    texts = texts.astype("str")
+    if 2 * len(texts) < len(cells):
+        return pd.Categorical.from_codes(codes, texts)
+    return texts.array.take(codes, allow_fill=True)
 
 
 def _is_prose(file: Path) -> bool:

@@ -85,7 +85,8 @@ def copied_tokens(tokens: pd.DataFrame, signed: pd.DataFrame) -> tuple[np.ndarra
     - or they agree in every column, and either have a name of their own or are in two files.
     """
     is_kept = np.ones(len(tokens), bool)
-    if not (has_twin := signed["_content"].duplicated(keep=False)).any():
+    ordered = np.sort(signed["_content"])  # A hash table of millions of tokens would be several times as large.
+    if not (has_twin := signed["_content"].isin(ordered[1:][ordered[1:] == ordered[:-1]])).any():
         return is_kept, []
     twins, crowd = tokens[has_twin].assign(**signed[has_twin]), np.log2(len(tokens))
 
