@@ -54,7 +54,10 @@ def _agree(theirs: pd.Series, ours: pd.Series) -> bool:
 
 
 def chapter(rounds: int, checkout: Path | None, sizes: list[str]) -> None:
-    """A size is `muong`, as the `open` profile runs it, or a number of synthetic speakers, with the defaults."""
+    """A size is `muong`, as the `open` profile runs it, or a number of synthetic speakers, with the defaults.
+
+    Give six or more: the first release held out speakers even in a group of two, so its scores are of another design.
+    """
     if checkout is None:
         print("classifiers: give --checkout, the folder of the tonebook to race")
         return

@@ -71,7 +71,7 @@ report.show_speakers_needed(tables["speakers_needed"])
 #
 # Muong's tones are plainly distinct, and remain so in words that the classifiers never met. The forest is among the
 # best, but it has no lead over the SVM or the network, and the winner changes with the split. Height within the
-# speaker's range matters, since shape alone scores well below the whole contour. Absolute pitch adds nothing to that,
+# speaker's range matters, since shape alone scores well below the whole contour. Absolute pitch adds no clear gain to that,
 # for either sex. Unlike Chokri's, these tones differ in duration too. Clustering alone would not have found them: it
 # only parts the low tone from the rest.
 #
