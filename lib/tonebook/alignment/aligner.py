@@ -93,9 +93,7 @@ def _align(words: Mapping[Transcribed, list[Word]], language: str | None, listen
     # Digest order draws the training hour from the whole corpus, and is the same wherever the files lie.
     heard: dict[Transcribed, list[Passage]] = {}
     frames = 0
-    for item in sorted(
-        words, key=lambda item: digest(item.audio_digest, item.span) if item.span else item.audio_digest
-    ):
+    for item in sorted(words, key=lambda item: digest(item.text, item.span) if item.span else item.audio_digest):
         if frames < _TRAINING_FRAMES:
             heard[item] = passages_of(item)
             frames += sum(len(passage.is_loud) for passage in filter(has_room, heard[item]))
