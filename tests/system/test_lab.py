@@ -13,7 +13,10 @@ from support import command_line, wait_until
 from tonebook import read_results
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-ADDED = 'import pandas as pd\nrun.keep(mine=pd.DataFrame({"doubled": [2 * factor]}))\ntonebook.show(f"Twice is {2 * factor}.")'
+ADDED = """import pandas as pd
+run.keep(mine=pd.DataFrame({"doubled": [2 * factor]}))
+tonebook.show(f"Twice is {2 * factor}.")
+"""
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ MODEL_CLASSES = {
     "whisper": "WhisperModel",
 }
 NETWORK_SOURCES = ("networks/*.py", "audio.py")
-NETWORK_LIBRARIES = ("torch", "transformers", "soundfile", "soxr")
+NETWORK_LIBRARIES = ("torch", "transformers", "soundfile", "soxr", "av")
 
 
 def speech_checkpoint(model: str | Path, revision: str | None = None) -> Checkpoint:
