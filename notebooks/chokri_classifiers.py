@@ -172,7 +172,7 @@ agreement = experiments.cluster_agreement(clustered)
 # %% tags=["remove-input"]
 token_table = token_table.assign(cluster=names)
 run.keep(tokens=token_table, cluster_choice=found.choice, cluster_contours=cluster_contours, cluster_agreement=agreement)
-token_files.write_tiers(clustered, source.speech, run.folder / "clusters", {"cluster": "cluster"})
+token_files.write_columns(clustered, source.speech, run.folder / "clusters", {"cluster": "cluster"})
 description.show_clusters(found.choice, cluster_contours, agreement)
 
 # %% [markdown]
@@ -295,7 +295,7 @@ if new:
     labels, expected = token_files.label_table(labelled), labelled.attrs["expected"]
     labelling = pd.DataFrame([{**best[["classifier", "feature_set"]], **expected}])
     run.keep(labelled=labels, labelling=labelling, skipped=pd.concat([source.skipped, new.skipped]))
-    token_files.write_tiers(labelled, new.speech, run.folder / "labelled", {"tone": "predicted_tone", "probability": "probability"})
+    token_files.write_columns(labelled, new.speech, run.folder / "labelled", {"tone": "predicted_tone", "probability": "probability"})
     report.show_labels(labels, expected, best["classifier"], new.tables()["skip_counts"])
 
 # %% [markdown]

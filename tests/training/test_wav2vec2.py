@@ -154,12 +154,12 @@ def test_a_damaged_checkpoint_in_the_cache_is_written_again(speech, kept, cache)
 def test_transcripts_are_read_without_aligning_and_the_rest_is_counted(tmp_path):
     from support import write_audio
 
-    for name, text in {"a": "ni3 hao3", "b": "qq3", "c": None}.items():
+    for name, text in {"a": "ni3 hao3", "b": "qq3", "c": None, "copy": "ni3 hao3"}.items():
         write_audio(tmp_path / f"{name}.wav")
         if text:
             (tmp_path / f"{name}.txt").write_text(text)
     (clip,), skipped = load_clips(tmp_path, language="cmn", transcribed=True)
-    assert clip.said == (("ni", "3"), ("hao", "3")) and {skip.recording for skip in skipped} == {"b", "c"}
+    assert clip.said == (("ni", "3"), ("hao", "3")) and {skip.recording for skip in skipped} == {"b", "c", "copy"}
     with pytest.raises(InputError, match="less than one batch"):
         pretrain([clip])
 

@@ -130,7 +130,7 @@ class Run:
             "parameters": {name: value for name, value in parameters.items() if name != "out"},
             "seed": parameters.get("seed"),
             "data": self._data,
-            "models": list({model["name"]: model for model in self._models}.values()),
+            "models": list({(model["name"], model.get("precision")): model for model in self._models}.values()),
             "started": self._started.isoformat(timespec="seconds"),
             "seconds": round(time.monotonic() - self._clock, 1),
             "finished": finished,

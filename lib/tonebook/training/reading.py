@@ -8,6 +8,7 @@ import numpy as np
 from tonebook import languages
 from tonebook.annotations import Skip
 from tonebook.corpus.assembly import inspect_audio
+from tonebook.corpus.copies import copy_skip
 from tonebook.corpus.loading import load_corpus
 from tonebook.corpus.overview import report_skipped
 from tonebook.corpus.recordings import load_recordings
@@ -42,9 +43,9 @@ def load_clips(corpus: str | Path, *, transcribed: bool = False, **reading: Any)
             map(Skip._make, labelled.skipped.values)
         )
     facts, skipped = inspect_audio(recordings.sources)
-    clips = []
+    clips, originals = [], dict[str, Path]()
     for source in (source for source in recordings.sources if source.recording in facts):
-        seconds, audio_digest, _ = facts[source.recording]
+        seconds, audio_digest, sound = facts[source.recording]
         try:
             said = _spelt(source.text or "", recordings.language) if transcribed else ()
         except SpellingError as error:
@@ -53,6 +54,8 @@ def load_clips(corpus: str | Path, *, transcribed: bool = False, **reading: Any)
         if transcribed and not (said and seconds <= LONGEST):
             remedy = f"{source.path} needs a transcript, and a TextGrid if it lasts over {LONGEST:.0f} s."
             skipped.append(Skip(source.recording, "no transcript of an utterance", remedy))
+        elif transcribed and (first := originals.setdefault(sound.content, source.path)) != source.path:
+            skipped.append(copy_skip(source.recording, str(source.path), str(first)))  # Or it might be held out.
         else:
             clips.append(Clip(source.path.absolute(), audio_digest, ((0.0, seconds),), source.speaker, said))
     report_skipped(recordings.name, skipped)

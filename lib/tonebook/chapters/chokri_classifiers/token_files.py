@@ -6,14 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from tonebook.acoustics.scales import normalise, unit_of_f0
-from tonebook.annotations import Interval, Tier
 from tonebook.chapters.chokri_classifiers.experiments import best_of, everyone, fullest
 from tonebook.classifiers.groups import EVERYONE
 from tonebook.classifiers.labelling import PLACES
 from tonebook.classifiers.tokens import NO_TONE, UNVOICED, names_of, omissions
 from tonebook.corpus.f0_tracks import contour_values
 from tonebook.corpus.records import Corpus
-from tonebook.corpus.textgrids import write_textgrid
+from tonebook.intonation.tiers import write_tiers
 
 DOUBTFUL = 0.8
 
@@ -60,13 +59,9 @@ def label_table(labelled: pd.DataFrame) -> pd.DataFrame:
     return columns.assign(doubtful=~(labelled["probability"] >= DOUBTFUL))
 
 
-def write_tiers(tokens: pd.DataFrame, speech: Corpus | None, folder: Path, tiers: Mapping[str, str]) -> None:
+def write_columns(tokens: pd.DataFrame, speech: Corpus | None, folder: Path, tiers: Mapping[str, str]) -> None:
     """A TextGrid for each recording, with the units and, for each tier's name, a column. Tables have none."""
-    for recording, own in tokens.groupby("recording") if speech else ():
-        found = []
-        for speaker, rows in own.sort_values("start").round({"probability": 2}).groupby("speaker"):
-            for name, column in {"units": "label", **tiers}.items():
-                intervals = map(Interval, rows["start"], rows["end"], rows[column].astype("str").fillna(""))
-                found.append(Tier(f"{speaker} - {name}" if own["speaker"].nunique() > 1 else name, list(intervals)))
-        assert speech
-        write_textgrid(folder / f"{recording}.TextGrid", found, float(speech.recordings["duration"][recording]))
+    if speech:
+        rounded, columns = tokens.round({"probability": 2}), {"units": "label", **tiers}
+        labelled = {name: tokens.assign(label=rounded[each].astype("str").fillna("")) for name, each in columns.items()}
+        write_tiers(labelled, speech, folder)
