@@ -21,9 +21,7 @@ def test_it_is_documented(name):
     item, api = attrgetter(name)(tonebook), (ROOT / "book/api.md").read_text(encoding="utf-8")
     assert re.search(rf"\.\. auto\w+:: tonebook\.{name}\b", api)
     if inspect.isfunction(item):
-        described = {
-            word for words in re.findall(r":param ([^:]+):", item.__doc__) for word in re.findall(r"\w+", words)
-        }
+        described = set(re.findall(r":param (\w+):", item.__doc__))
         assert described >= set(inspect.signature(item).parameters) and ":returns:" in item.__doc__
 
 

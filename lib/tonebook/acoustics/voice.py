@@ -46,7 +46,8 @@ def track_pitch(samples: np.ndarray, *, floor: float = 60, ceiling: float = 650)
     """F0 every 10 ms, by Praat's autocorrelation method, once the rumble near the floor is filtered out.
 
     :param samples: at 16 kHz.
-    :param floor, ceiling: the lowest and highest F0 to look for, in hertz.
+    :param floor: the lowest F0 to look for, in hertz.
+    :param ceiling: the highest.
     :returns: `time` in seconds and `f0` in hertz, which is NaN where there is no voicing.
 
     >>> round(tonebook.track_pitch(np.sin(2 * np.pi * 200 * np.arange(8000) / 16000))["f0"].median())
@@ -101,7 +102,8 @@ def measure_voices(recordings: Recordings, *, floor: float = 75, ceiling: float 
     """Pitch, intensity, jitter, shimmer, harmonics-to-noise ratio and speaking rate of each file, by Praat.
 
     :param recordings: from `load_recordings`.
-    :param floor, ceiling: the lowest and highest F0 to look for, in hertz. The defaults are Praat's.
+    :param floor: the lowest F0 to look for, in hertz.
+    :param ceiling: the highest. Both defaults are Praat's.
     :returns: a row for each readable file, with the unit in each column's name. What silence or a lack of voicing
         leaves undefined is NaN. `attrs["skipped"]` lists the other files, and all that was reported on loading.
 

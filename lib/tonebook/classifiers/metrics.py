@@ -104,7 +104,8 @@ def compare_classifiers(
 
     :param predictions: from `predict_tones`.
     :param by: `classifier` or `feature_set`.
-    :param first, second: give one, a value of that column.
+    :param first: a value of that column, from which the others are subtracted.
+    :param second: or one that is subtracted from the others.
     :returns: a row for each of the others, with `difference`, `ci_low` and `ci_high` (95%).
 
     >>> tokens = pd.DataFrame({"speaker": list("abc") * 8, "tone": list("HL") * 12, "f0_0": [1, -1] * 12})

@@ -54,7 +54,8 @@ def compare_layers(probes: Probes | Sequence[Probes], before: str, after: str, *
     """The paired difference between two models at each layer, on the same test tokens.
 
     :param probes: from `fit_probes`. The test sets of several, as of several seeds, are pooled.
-    :param before, after: names of features.
+    :param before: the name of the earlier features.
+    :param after: the name of the later ones.
     :param parent: names the features whose lower layers stand in for frozen ones, where `before` or `after`
         has only the trained layers.
     :returns: `layer, before, after, difference, ci_low, ci_high, tested`. The 95% interval is the difference's.
