@@ -9,8 +9,9 @@ book: setup
 lab: setup
 	$(BIN)/jupyter lab notebooks
 
+# Two files at a time, on a thread each.
 test: setup
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 # Kills, clusters, an installed wheel, the paper profile in miniature, and the built book in Chromium.
 test-system: book

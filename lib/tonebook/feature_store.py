@@ -1,6 +1,5 @@
 """Features [unit, layer, dimension] kept on disk in shards, computed once and read a layer at a time."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -98,15 +97,16 @@ def in_shards(jobs: Sequence[JobType]) -> Iterator[list[JobType]]:
 
 def store_array(path: Path, values: np.ndarray) -> None:
     """As a cache entry. Given a file, numpy would lose its last block in silence when the disk is full."""
-    np.save(stream := io.BytesIO(), values)
-    with cache_entry(path) as unfinished:
-        unfinished.write_bytes(stream.getbuffer())
+    values = np.ascontiguousarray(values)
+    with cache_entry(path) as unfinished, unfinished.open("wb") as stream:
+        np.lib.format.write_array_header_1_0(stream, np.lib.format.header_data_from_array_1_0(values))
+        stream.write(values.data)
 
 
 def _write(path: Path, shard: list[JobType], compute: Callable[[list[JobType]], Iterable[np.ndarray]]) -> int:
     if not is_intact(path):  # Another process may have got there first.
         values = np.concatenate(list(compute(shard)))
-        store_array(path, np.ascontiguousarray(values.swapaxes(0, 1), dtype=np.float32))
+        store_array(path, values.swapaxes(0, 1).astype(np.float32, copy=False))
     return len(shard)
 
 

@@ -4,7 +4,7 @@ import torch
 import transformers
 
 import tonebook
-from support import in_a_row, write_recording
+from support import in_a_row, voice, write_recording
 
 
 def test_each_character_gets_its_own_state_in_context(tmp_path):
@@ -20,11 +20,13 @@ def test_each_character_gets_its_own_state_in_context(tmp_path):
         stock = torch.cat(bert(torch.tensor([[2, 5, 6, 6, 7, 8, 9, 3]]), output_hidden_states=True).hidden_states)
     np.testing.assert_allclose(states, stock[:, 1:-1].transpose(0, 1), atol=1e-5)
 
-    write_recording(tmp_path / "speech" / "pinyin", {"syllables": in_a_row(["ma1"])})
+    write_recording(tmp_path / "speech" / "pinyin", {"syllables": in_a_row(["ma1"])}, voice(140, 2))
     with pytest.raises(tonebook.InputError, match="1 syllables of 'speech' have no character"):
         tonebook.encode_text(tonebook.load_corpus(tmp_path / "speech", language="cmn"), folder)
-    for copy in range(9):
-        write_recording(tmp_path / "speech" / f"b{copy}", {"syllables": in_a_row(list("今天天气很好"))})
+    for take in range(9):
+        write_recording(
+            tmp_path / "speech" / f"b{take}", {"syllables": in_a_row(list("今天天气很好"))}, voice(160 + take, 2)
+        )
     states = tonebook.encode_text(tonebook.load_corpus(tmp_path / "speech", language="cmn"), folder)
     with torch.no_grad():
         unknown = torch.cat(bert(torch.tensor([[2, 1, 3]]), output_hidden_states=True).hidden_states)

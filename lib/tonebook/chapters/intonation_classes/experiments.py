@@ -10,7 +10,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tonebook.encoders.text import encode_words
 from tonebook.intonation.prediction.evaluation import predict_classes
 from tonebook.intonation.prediction.ngrams import NgramBayes
 from tonebook.networks.defaults import text_model_for
@@ -38,6 +37,8 @@ def embed_phrases(words: pd.DataFrame, model: str, language: str | None) -> tupl
     """The last layer's mean over a phrase's words, and its first and last word; and the model's origin, if any."""
     if not model:
         return None, []
+    from tonebook.encoders.text import encode_words  # Or every worker that fits a split would import torch.
+
     sentences = words.groupby("sentence")["word"].agg(list).tolist()
     states = encode_words(sentences, text_model_for(language) if model == "auto" else model)
     by_phrase = pd.DataFrame(states[:, -1]).groupby(words["phrase"])
