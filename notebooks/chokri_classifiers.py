@@ -54,11 +54,6 @@ seed: int = 0  # For the splits, the permutations and the classifiers.
 out: str = ""  # Tables go to OUT/results/chokri_classifiers. If empty, OUT is a new folder under _runs.
 
 # %%
-import tonebook
-
-run = tonebook.start("chokri_classifiers", globals())
-
-# %% tags=["hide-input"]
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -67,10 +62,15 @@ from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from tonebook.chapters import corpora
-from tonebook.chapters.chokri_classifiers import description, experiments, report, sources, token_files
+import tonebook
+from tonebook.chapters.chokri_classifiers import experiments, sources
 from tonebook.chapters.chokri_classifiers.experiments import among, everyone, fullest
-from tonebook.confounds import is_confounded
+
+run = tonebook.start("chokri_classifiers", globals())
+
+# %% tags=["remove-input"]
+from tonebook.chapters import corpora
+from tonebook.chapters.chokri_classifiers import description, report, token_files
 
 # %% [markdown]
 # ## The tokens
@@ -100,7 +100,7 @@ groups, left_out = tonebook.group_tokens(
 
 # %%
 confounds = experiments.confounds_of(tokens, groups, seed=seed)
-tested = groups.head(0) if is_confounded(confounds) else groups
+tested = groups.head(0) if tonebook.is_confounded(confounds) else groups
 
 # %% tags=["remove-input"]
 facts, cleaning = source.tables(), token_files.cleaning_counts(cleaned)

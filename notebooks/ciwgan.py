@@ -68,7 +68,6 @@ from sklearn.ensemble import RandomForestClassifier
 
 from tonebook.chapters import corpora
 from tonebook.chapters.ciwgan import experiment, report
-from tonebook.ciwgan.outputs import hidden_layers
 from tonebook.corpus import overview
 
 # %% [markdown]
@@ -234,7 +233,7 @@ report.show_tones(tones, language=speech.language)
 signals = [
     listen(gan, layer=layer)
     for gan in gans
-    for layer in list(hidden_layers(gan.generator))[::-1][:3]
+    for layer in list(tonebook.hidden_layers(gan.generator))[::-1][:3]
     if gan.seed == seed
 ]
 if signals:  # A generator of your own may have no hidden convolution.

@@ -67,8 +67,6 @@ import tonebook
 from tonebook.chapters import confounds, corpora, miniatures, shen
 from tonebook.chapters.fine_tuning import check, effects, report
 from tonebook.corpus import overview
-from tonebook.probing.baselines import segment_guesses
-from tonebook.probing.comparing import pooled
 
 run = tonebook.start("fine_tuning", globals())
 effects.check_models(model, pairs, has_miniatures=bool(other_corpus))
@@ -102,9 +100,9 @@ if pairs or not model:  # Ready-made models can be tested on every type in turn.
 # the speaker. A probe's score is evidence of tone only where it goes beyond that.
 
 # %%
-test = pooled(splits) if model else folds
+test = tonebook.pool_splits(splits) if model else folds
 guessed = tonebook.check_confounds(
-    syllables, cv=test, resample=["segments"], guesses=segment_guesses(test)
+    syllables, cv=test, resample=["segments"], guesses=tonebook.segment_guesses(test)
 )
 
 # %% tags=["remove-input"]

@@ -66,7 +66,6 @@ from tonebook.chapters import confounds, corpora, miniatures
 from tonebook.chapters.learning_trajectories import claims, report, trajectories
 from tonebook.chapters.learning_trajectories.tasks import battery
 from tonebook.corpus import overview
-from tonebook.probing.baselines import segment_guesses
 
 run = tonebook.start("learning_trajectories", globals())
 trajectories.check_series(series, will_train=bool(other_corpus))
@@ -103,7 +102,7 @@ run.keep(tasks=tasks.sizes, **overview.tables(speech))
 guessed = pd.concat(
     tonebook.check_confounds(
         speech.syllables, target=splits.task.target, cv=splits,
-        resample=[splits.task.group_by], guesses=segment_guesses(splits),
+        resample=[splits.task.group_by], guesses=tonebook.segment_guesses(splits),
     ).assign(task=task)
     for task, splits in tasks.main.items()
 )

@@ -6,8 +6,8 @@ open:
     english: {corpus: librispeech-sample, recognised: 112}
 
   tone_encoding:
-    mandarin: {corpus: common-voice-zh, text_corpus: thchs30-text}
-    vietnamese: {corpus: common-voice-vi}
+    mandarin: {corpus: common-voice-zh, precision: bfloat16, text_corpus: thchs30-text}
+    vietnamese: {corpus: common-voice-vi, precision: bfloat16}
 
   fine_tuning:
     mandarin:

@@ -72,8 +72,6 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 import tonebook
 from tonebook.chapters.tone_encoding import comparisons, lineup, report
 from tonebook.chapters.tone_encoding.text_baseline import text_baseline
-from tonebook.encoders.text import has_hanzi
-from tonebook.probing.baselines import segment_guesses
 
 run = tonebook.start("tone_encoding", globals())
 
@@ -135,7 +133,7 @@ guessed = tonebook.check_confounds(
     target=target,
     cv=splits,
     resample=[group_by, *hold_out],
-    guesses=segment_guesses(splits),
+    guesses=tonebook.segment_guesses(splits),
 )
 
 # %% tags=["remove-input"]
@@ -161,7 +159,7 @@ encoded = [(tonebook.encode(speech, model, **how), models[model]) for model in m
 
 untrained = tonebook.encode(speech, list(models)[0], untrained=True, seed=seed, **how)
 encoded.append((untrained, "untrained"))
-if text_model and has_hanzi(speech):
+if text_model and tonebook.has_hanzi(speech):
     encoded.append((tonebook.encode_text(speech, text_model), "text"))
 
 features, kinds = lineup.by_name(encoded, tonebook.acoustic_baselines(speech))

@@ -11,6 +11,7 @@ from .acoustics.voice import track_pitch as track_pitch
 from .ciwgan.cutting import cut_waveforms as cut_waveforms
 from .ciwgan.judge import ToneJudge as ToneJudge
 from .ciwgan.outputs import generate as generate
+from .ciwgan.outputs import hidden_layers as hidden_layers
 from .ciwgan.recipes import CiwganRecipe as CiwganRecipe
 from .ciwgan.scores import correlate_layers as correlate_layers
 from .ciwgan.scores import match_codes as match_codes
@@ -34,6 +35,7 @@ from .classifiers.svm import TunedSVM as TunedSVM
 from .classifiers.tokens import clean_contours as clean_contours
 from .clustering import cluster as cluster
 from .confounds import check_confounds as check_confounds
+from .confounds import is_confounded as is_confounded
 from .corpus.contours import read_contours as read_contours
 from .corpus.loading import load_corpus as load_corpus
 from .corpus.recordings import load_recordings as load_recordings
@@ -41,6 +43,7 @@ from .corpus.records import Corpus as Corpus
 from .encoders.recognition import Recogniser as Recogniser
 from .encoders.speech import encode as encode
 from .encoders.text import encode_text as encode_text
+from .encoders.text import has_hanzi as has_hanzi
 from .errors import InputError as InputError
 from .intonation.classes import find_global_classes as find_global_classes
 from .intonation.classes import find_local_classes as find_local_classes
@@ -64,7 +67,9 @@ from .intonation.superposition import predict_resets as predict_resets
 from .intonation.superposition import rebuild_melody as rebuild_melody
 from .intonation.tiers import write_tiers as write_tiers
 from .probing.acoustic import acoustic_baselines as acoustic_baselines
+from .probing.baselines import segment_guesses as segment_guesses
 from .probing.comparing import compare_layers as compare_layers
+from .probing.comparing import pool_splits as pool_splits
 from .probing.comparing import probe_tasks as probe_tasks
 from .probing.maps import project_layers as project_layers
 from .probing.pace import learning_pace as learning_pace

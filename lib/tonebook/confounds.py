@@ -114,5 +114,13 @@ def check_confounds(
 
 
 def is_confounded(confounds: pd.DataFrame) -> bool:
-    """Whether some fact in a table from `check_confounds` gives the label away, so that no score is evidence."""
+    """Whether some fact gives the label away, so that no score is evidence of it.
+
+    :param confounds: from `check_confounds`.
+    :returns: True if any of its facts is a `complete` confound.
+
+    >>> tokens = pd.DataFrame({"speaker": list("abcd") * 10, "tone": list("HHLL") * 10})
+    >>> tonebook.is_confounded(tonebook.check_confounds(tokens))
+    True
+    """
     return "confound" in confounds and bool((confounds["confound"] == COMPLETE).any())

@@ -17,7 +17,15 @@ _CHUNK = 64
 
 
 def hidden_layers(generator: nn.Module) -> dict[str, nn.Module]:
-    """Conv1, Conv2 and so on: every convolution but the last."""
+    """Name a generator's hidden layers, as `generate(layer=...)` takes them.
+
+    :param generator: a torch module, such as a `Ciwgan`'s `generator`.
+    :returns: every convolution but the last, as Conv1, Conv2 and so on.
+
+    >>> from torch import nn
+    >>> list(tonebook.hidden_layers(nn.Sequential(*(nn.ConvTranspose1d(1, 1, 5) for _ in range(3)))))
+    ['Conv1', 'Conv2']
+    """
     found = [module for module in generator.modules() if isinstance(module, nn.ConvTranspose1d | nn.Conv1d)]
     return {f"Conv{number}": module for number, module in enumerate(found[:-1], 1)}
 

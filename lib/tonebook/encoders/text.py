@@ -43,7 +43,14 @@ def without_hanzi(corpus: Corpus) -> int:
 
 
 def has_hanzi(corpus: Corpus) -> bool:
-    """A few transcripts whose characters and pinyin do not pair should not cost a large corpus its text baseline."""
+    """Whether `encode_text` can read a corpus. A few syllables with no character do not stop it.
+
+    :param corpus: from `load_corpus`.
+    :returns: True if 98% of its syllables have a Chinese character.
+
+    >>> tonebook.has_hanzi(tonebook.load_corpus("sample-mandarin"))
+    False
+    """
     return without_hanzi(corpus) <= _MOST_WITHOUT_HANZI * len(corpus.syllables)
 
 

@@ -19,7 +19,15 @@ def majority(experiment: Experiment) -> Predictions:
 
 
 def segment_guesses(experiment: Experiment) -> dict[str, np.ndarray]:
-    """For `check_confounds`: the labels that a probe answers from onset and rime alone, if the table has those."""
+    """What a probe answers from a syllable's onset and rime alone, as `guesses` for `check_confounds`.
+
+    :param experiment: from `group_splits`.
+    :returns: under `segments`, a label for each tested row. Nothing, if the table has no onsets or rimes.
+
+    >>> syllables = tonebook.load_corpus("sample-mandarin").syllables
+    >>> list(tonebook.segment_guesses(tonebook.group_splits(syllables, repeats=1)))
+    ['segments']
+    """
     task = experiment.task
     if not (columns := [column for column in ("onset", "rime") if column in task.units and column != task.target]):
         return {}

@@ -40,8 +40,17 @@ def probe_tasks(
     }
 
 
-def pooled(splits: Sequence[Experiment]) -> Experiment:
-    """Several designs for one task, as repeats of one."""
+def pool_splits(splits: Sequence[Experiment]) -> Experiment:
+    """Join several designs for one task, such as those of several seeds, as repeats of one.
+
+    :param splits: from `group_splits`, or from a reserve.
+    :returns: splits that hold all their folds.
+
+    >>> units = pd.DataFrame({"segments": list("abcdefghij") * 4, "tone": list("1122") * 10})
+    >>> splits = [tonebook.group_splits(units, repeats=1, seed=seed) for seed in (0, 1)]
+    >>> tonebook.pool_splits(splits).get_n_splits()
+    10
+    """
     return Experiment(splits[0].task, [repeat for each in splits for repeat in each.design])
 
 
@@ -71,5 +80,5 @@ def compare_layers(probes: Probes | Sequence[Probes], before: str, after: str, *
     if len(old) != len(new):
         raise InputError(f"{before!r} has {len(old)} layers, and {after!r} has {len(new)}. Name their `parent`.")
     table = pd.DataFrame({"layer": range(len(old)), "before": old.mean(axis=1), "after": new.mean(axis=1)})
-    table[["difference", "ci_low", "ci_high"]] = interval(new - old, pooled([run.splits for run in runs]))
+    table[["difference", "ci_low", "ci_high"]] = interval(new - old, pool_splits([run.splits for run in runs]))
     return table.assign(tested=old.shape[1])

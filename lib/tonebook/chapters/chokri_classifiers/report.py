@@ -45,11 +45,12 @@ def show_scores(metrics: pd.DataFrame, *, speakers: int) -> None:
     page.show(figures.score_panels(metrics, hue="feature_set", panel="group"), caption, name="scores")
     best, notes = best_of(metrics).iloc[0], []
     for unit, groups in metrics[metrics["held_out"] != "speaker"].groupby("held_out")["group"]:
-        names = " and ".join(f"“{group}”" for group in groups.unique())
-        notes.append(f"A group of too few speakers has its {unit}s held out instead, which applies to {names}.")
+        names = ", ".join(f"“{group}”" for group in groups.unique())
+        notes.append(f"A group of too few speakers has its {unit}s held out instead: {names}.")
     page.say(
-        f"Over all tokens, the best is {best['classifier']} on {best['feature_set']}, "
+        f"Over all tokens, the best on {best['feature_set']} is {best['classifier']}, "
         f"with {_interval(best, 'macro_f1')}.",
+        "Absolute height may score more here, but is untried on new voices." * (best["held_out"] != "speaker"),
         *notes,
         "With so few speakers, the intervals say little about a new one." * (speakers < _FEW_SPEAKERS),
     )

@@ -56,7 +56,7 @@ CLAIMS = [
         "A model keeps tone when its output needs tone",
         published="A conjecture",
         rule=partial(_fine_tuned, "targets"),
-        would_test="The chapter with `model` set.",
+        would_test="A fine-tuning that learns its tone marks, of more layers and for longer.",
         anchor=_EFFECTS,
     ),
 ]
