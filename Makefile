@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# Two files at a time, on a thread each.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 .PHONY: book lab test test-system lint setup
 
@@ -9,13 +11,12 @@ book: setup
 lab: setup
 	$(BIN)/jupyter lab notebooks
 
-# Two files at a time, on a thread each.
 test: setup
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -q -n 2 --dist loadfile
+	$(PYTEST)
 
 # Kills, clusters, an installed wheel, the paper profile in miniature, and the built book in Chromium.
 test-system: book
-	$(BIN)/pytest -q tests/system
+	$(PYTEST) tests/system
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ import pytest
 
 from tonebook import InputError
 from tonebook.runner.profiles import parameters_for, runs_of
-from tonebook.runner.results import Results, read_results, recorded, write_results
+from tonebook.runner.results import Results, read_results, recorded, table_text, write_results
 from tonebook.runner.sources import chapter_names
 
 
@@ -53,3 +53,12 @@ def test_a_disk_that_fills_leaves_the_earlier_results_whole(failing, tmp_path, m
 def test_each_record_is_of_the_open_profile(chapter, run):
     tables, provenance = recorded(chapter, run)
     assert parameters_for(chapter, f"open/{run}", {}).items() <= provenance["parameters"].items() and tables
+
+
+def test_a_run_saved_by_the_first_release_opens_whole():
+    folder = Path(__file__).parent / "saved_in_format_1/tone_encoding"
+    tables, provenance = read_results(folder)
+    assert (
+        set(tables) == {path.stem for path in folder.glob("*.csv")} and provenance["parameters"]["second_corpus"] == ""
+    )
+    assert all(table_text(table) == (folder / f"{name}.csv").read_bytes() for name, table in tables.items())

@@ -28,7 +28,8 @@ def _recipe_looks(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 
 def _lines(axis: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> None:
-    sns.lineplot(rows, x=x, y=y, ax=axis, legend=False, errorbar=None, mew=0, **{"estimator": None} | look)
+    if rows[y].notna().any():  # A model that voices nothing has no F0 to measure.
+        sns.lineplot(rows, x=x, y=y, ax=axis, legend=False, errorbar=None, mew=0, **{"estimator": None} | look)
     axis.set(xlabel="", ylabel="")
 
 

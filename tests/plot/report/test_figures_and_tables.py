@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from matplotlib import font_manager
 
+from tonebook import plot
 from tonebook.plot import style
 from tonebook.runner import page
 from tonebook.runner.figure_numbers import FigureNumbers
@@ -42,3 +43,9 @@ def test_figures_have_every_glyph(text):
         warnings.simplefilter("always")
         figure.savefig(io.BytesIO())
     assert not [str(each.message) for each in caught]
+
+
+def test_a_generator_that_voices_nothing_can_be_drawn():
+    scores = pd.DataFrame({"model": "all", "recipe": "paper", "seed": 0, "step": [1, 2], "tone_agreement": 0.0})
+    figure = plot.code_training(scores.assign(adjusted_r2=float("nan")), measures=["tone_agreement", "adjusted_r2"])
+    assert [len(axis.lines) for axis in figure.axes] == [1, 0]
