@@ -23,8 +23,8 @@
 #
 # They keep it. On read Mandarin sentences from Common Voice, a stand-in for the paper's corpus, the middle
 # layers of two English models hold more tone than a *linear* classifier can read from the F0 contour. That
-# is no proof that they know more than pitch tells: a more flexible classifier gets more out of F0, as this
-# chapter shows below. Not every layer beats the contour, and how much the last layer loses depends on the model.
+# is no proof that they know more than pitch tells: gradient boosting gets more out of that contour,
+# even without the neighbouring syllables that a model hears. Not every layer beats the contour, and how much the last layer loses depends on the model.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
@@ -33,6 +33,7 @@ from tonebook.chapters.tone_encoding import comparisons, report
 record = tonebook.recorded("tone_encoding").tables
 report.show_layers(record["accuracy"], record["features"])
 tonebook.show(report.leaders(record["best_layers"], record["features"]))
+report.show_leads(record["boosted"], record["boosted_leads"])
 lost = comparisons.lost_by_last_layer(record["accuracy"], record["features"])
 tonebook.show(report.losses(lost))
 

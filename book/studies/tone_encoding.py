@@ -3,7 +3,7 @@
 #
 # This page was recorded from the `open` profile. It uses read sentences from Common Voice, aligned from their
 # transcripts alone. These are small, noisy **stand-ins** for the paper's corpora, and the models are not the
-# paper's either. Every score is that of a linear probe.
+# paper's either. The models run in bfloat16, and are read by a linear probe.
 #
 # ## Mandarin
 
@@ -11,12 +11,11 @@
 import tonebook
 from tonebook.chapters import confounds, corpora
 from tonebook.chapters.tone_encoding import comparisons, report
-from tonebook.confounds import judge
 
 
 def show_run(tables: dict) -> None:
     accuracy, best, kinds = tables["accuracy"], tables["best_layers"], tables["features"]
-    guessed = tables["confounds"] if "confound" in tables["confounds"] else judge(tables["confounds"])
+    guessed = tables["confounds"]
     corpora.show_saved(tables)
     if len(tables["left_out"]):
         tonebook.show(corpora.left_out(tables["left_out"], "Left out of the task"))
@@ -26,8 +25,7 @@ def show_run(tables: dict) -> None:
     tonebook.show(report.leaders(best, kinds))
     tonebook.show(report.losses(comparisons.lost_by_last_layer(accuracy, kinds)))
     report.show_scores(best)
-    if "boosted" in tables:
-        report.show_leads(tables["boosted"], tables["boosted_leads"])
+    report.show_leads(tables["boosted"], tables["boosted_leads"])
     verdicts = comparisons.judge_orderings(tables["comparisons"], guessed)
     report.show_verdicts(verdicts, tables["corpus"]["stands_in_for"].fillna("")[0])
     tonebook.show(report.gaps(comparisons.protocol_gaps(tables["protocols"])))
@@ -63,7 +61,8 @@ report.show_text_baseline(*(record.tables[name] for name in ("text_baseline", "t
 #
 # The English models' middle layers beat a normalised F0 contour **under a linear classifier**, and that is all that
 # the layer curves show. The contour is of one syllable, while the models hear its neighbours, and a flexible classifier
-# gets more from F0 than a linear one. So this is no evidence that the models know more of tone than F0 can tell.
+# gets more from F0 than a linear one: gradient boosting closes much of the gap. We have not yet given it the
+# neighbours. So this is no evidence that the models know more of tone than F0 can tell.
 #
 # The paper's two acoustic baselines are weak here. With so many voices and so little speech, both stay within
 # a few points of the majority class. BERT does somewhat better than that class without hearing anything, so a small lead

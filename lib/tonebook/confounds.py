@@ -44,10 +44,10 @@ def _within_speakers(speakers: np.ndarray, classes: np.ndarray, used: np.ndarray
     return float(np.mean(votes.argmax(axis=1) == classes[used]))
 
 
-def judge(scores: pd.DataFrame, *, tokens: float = np.inf) -> pd.DataFrame:
+def _judge(scores: pd.DataFrame, *, tokens: float) -> pd.DataFrame:
     """Add the column `confound`. `within_speaker` counts if it is three standard errors above the majority class."""
     floor = scores.loc[scores["features"] == MAJORITY, "accuracy"].item()
-    within = scores.get("within_speaker", pd.Series(np.nan, scores.index))
+    within = scores["within_speaker"]
     within = within.where(within > floor + 3 * np.sqrt(floor * (1 - floor) / tokens))
     gain = np.fmax(scores["accuracy"].where(scores["ci_low"] > floor), within) - floor
     levels = np.select([gain >= _COMPLETE_SHARE * (1 - floor), gain > NOTABLE], [COMPLETE, PARTIAL], NONE)
@@ -110,7 +110,7 @@ def check_confounds(
     if "speaker" in facts:
         within = _within_speakers(_codes(table["speaker"]), classes, used)
         scores.loc[scores["features"] == "speaker", "within_speaker"] = within
-    return judge(scores[["features", "accuracy", "ci_low", "ci_high", "within_speaker"]], tokens=len(used))
+    return _judge(scores[["features", "accuracy", "ci_low", "ci_high", "within_speaker"]], tokens=len(used))
 
 
 def is_confounded(confounds: pd.DataFrame) -> bool:

@@ -51,6 +51,7 @@ def _numbers() -> dict[str, str]:
     return {
         "model": one("tone_encoding", "best_layers", f"features == '{_MODEL}'"),
         "contour": one("tone_encoding", "best_layers", "features == 'normalised F0'"),
+        "boosted": one("tone_encoding", "boosted", "features != 'majority class'"),
         "raw_f0": one("tone_encoding", "best_layers", "features == 'F0'"),
         "majority": one("tone_encoding", "best_layers", "features == 'majority class'"),
         "bert": one("tone_encoding", "text_baseline", "protocol == 'nested' and features != 'majority class'"),
