@@ -52,8 +52,8 @@ def use_style() -> None:
 
 @cache
 def _style_once() -> None:
-    keys = [*sns.axes_style(), *sns.plotting_context(), "axes.prop_cycle"]
-    if all(matplotlib.rcParams.get(key) == matplotlib.rcParamsDefault.get(key) for key in keys):
+    keys: list[Any] = [*sns.axes_style(), *sns.plotting_context(), "axes.prop_cycle"]
+    if all(matplotlib.rcParams[key] == matplotlib.rcParamsDefault[key] for key in keys):
         use_style()
     matplotlib.rcParams["text.parse_math"] = False  # A label may hold dollar signs.
 
