@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Two files at a time, on a thread each.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -q -n 2 --dist loadfile
@@ -26,8 +27,8 @@ lint: setup
 
 setup: .venv/copied
 
-.venv/installed: requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/installed: requirements.txt pyproject.toml .python-version
+	grep -qs "^version = $(VERSION)" .venv/pyvenv.cfg || $(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@

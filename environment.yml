@@ -1,7 +1,7 @@
 name: tonebook
 channels: [conda-forge]
 dependencies:
-  - python=3.11
+  - python=3.14
   - git
   - pip
   - pip:

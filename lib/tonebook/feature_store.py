@@ -78,7 +78,7 @@ class Features:
         return "<Features: {:,} units x {} layers x {} dimensions>".format(*self.shape)
 
 
-def in_shards(jobs: Sequence[JobType]) -> Iterator[list[JobType]]:
+def in_shards[JobType: Job](jobs: Sequence[JobType]) -> Iterator[list[JobType]]:
     """Shards end where a job's own key says, so a new or edited recording disturbs only its shard.
 
     Any run of whole shards falls into the same shards again, so workers can each take a run.
@@ -103,14 +103,16 @@ def store_array(path: Path, values: np.ndarray) -> None:
         stream.write(values.data)
 
 
-def _write(path: Path, shard: list[JobType], compute: Callable[[list[JobType]], Iterable[np.ndarray]]) -> int:
+def _write[JobType: Job](
+    path: Path, shard: list[JobType], compute: Callable[[list[JobType]], Iterable[np.ndarray]]
+) -> int:
     if not is_intact(path):  # Another process may have got there first.
         values = np.concatenate(list(compute(shard)))
         store_array(path, values.swapaxes(0, 1).astype(np.float32, copy=False))
     return len(shard)
 
 
-def stored_by_shard(
+def stored_by_shard[JobType: Job](
     jobs: Sequence[JobType],
     compute: Callable[[list[JobType]], Iterable[np.ndarray]],
     *,
@@ -136,7 +138,7 @@ def stored_by_shard(
     return Features([(path, np.concatenate([job.rows for job in shard])) for path, shard in shards], origin)
 
 
-def stored(
+def stored[JobType: Job](
     jobs: Sequence[JobType],
     compute: Callable[[JobType], np.ndarray],
     *,

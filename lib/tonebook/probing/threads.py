@@ -17,7 +17,7 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def thread_map[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on as many threads as BLAS is allowed."""
     threads = min(max((library["num_threads"] for library in _blas().info()), default=1), _MOST_THREADS)
     with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
