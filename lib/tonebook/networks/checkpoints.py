@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub
+from huggingface_hub import constants
 from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
 
@@ -22,6 +23,9 @@ _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _SETTINGS = ("*.json", "vocab.txt")
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS)
 _USED_ONLY_IN_TRAINING = ("masked_spec_embed", "pooler.", "quantizer.", "project_q.", "project_hid.")
+
+# A huge value may be set, to mean no limit. Past 24 days it overflows the HTTP library's wait for a connection.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def _download(name: str, revision: str | None) -> Path:
         except Exception as error:  # The hub's errors, and those of its HTTP library, share no base class.
             if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
                 raise InputError(
-                    f"Cannot write model {name!r} to the cache at {huggingface_hub.constants.HF_HUB_CACHE} "
+                    f"Cannot write model {name!r} to the cache at {constants.HF_HUB_CACHE} "
                     f"({error.strerror}). Make room, or set HF_HOME to a folder that you can write to."
                 ) from error
             raise InputError(
