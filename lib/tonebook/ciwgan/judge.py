@@ -1,6 +1,7 @@
 """Track the F0 of clips (section 3.2 of the paper), and name the tone of each."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,17 @@ import pandas as pd
 import parselmouth
 import soxr
 from scipy import ndimage
-from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.model_selection import KFold
 
 from tonebook.acoustics.pitch import STEP, WIDE_RANGE, PitchRange, fitted_range, semitones
 from tonebook.ciwgan.agreement import UNVOICED, cluster_agreement
+from tonebook.ciwgan.dummies import dummies
 from tonebook.ciwgan.gam import adjusted_r2
 from tonebook.ciwgan.pitch_classes import PitchClasses
+from tonebook.ciwgan.scores import AGREEMENTS, score_codes
+from tonebook.ciwgan.tone_namer import ToneNamer
 from tonebook.ciwgan.waveforms import Waveforms
 from tonebook.corpus.f0_tracks import contour_values
 from tonebook.errors import InputError
@@ -51,27 +54,22 @@ def _fitted_range(clips: Waveforms) -> PitchRange:
     return PitchRange(min(floors), min(max(ceilings), clips.sample_rate / 2))
 
 
-def _features(tokens: pd.DataFrame) -> np.ndarray:
-    values = semitones(contour_values(tokens).to_numpy()[:, ::5])
-    return np.hstack([values, values - values.mean(axis=1, keepdims=True)])
-
-
 class ToneJudge:
     """A classifier of F0 contours, fitted to natural clips. Only here do tone labels enter.
 
-    It names some tone for every voiced clip, however unnatural. `natural` holds the labelled natural contours, and
-    `accuracy` the share of them that it gets right unseen: out of bag, or else in five folds.
+    It hears a tone only if the contour's shape alone says the same, and some natural token of that tone lies near.
+    Otherwise it refuses the clip. `natural` holds the labelled natural contours.
 
     :param clips: one voice from `cut_waveforms`.
-    :param estimator: any scikit-learn classifier, by default a random forest. It gets semitones at ten points, as
-        they are and less their mean.
+    :param estimator: any scikit-learn classifier, by default a random forest. One copy gets a contour in
+        semitones, and its shape. Another gets only the shape.
     :param f0_range: floor and ceiling in hertz. By default, fitted to the natural speakers.
-    :param seed: for the default forest, the folds and the clusterings.
+    :param seed: for the default forest, the folds, the controls and the clusterings.
 
-    >>> hums = np.sin(np.outer([0.4, 0.8] * 10, np.arange(1024)))
-    >>> clips = tonebook.Waveforms(hums, pd.DataFrame({"speaker": "mei", "tone": ["low", "high"] * 10}), 1600)
+    >>> hums = np.sin(np.linspace([0.4, 0.8] * 10, [0.8, 0.4] * 10, 1024).cumsum(axis=0).T)
+    >>> clips = tonebook.Waveforms(hums, pd.DataFrame({"speaker": "mei", "tone": ["rise", "fall"] * 10}), 1600)
     >>> tonebook.ToneJudge(clips).label(clips)["tone"][:2].tolist()
-    ['low', 'high']
+    ['rise', 'fall']
     """
 
     def __init__(
@@ -86,23 +84,46 @@ class ToneJudge:
                 f"Model {clips.voice!r} has fewer than two tones to be measured against, with F0 inside the pitch "
                 "range. Check `language`, `tier` and `f0_range`."
             )
-        estimator = RandomForestClassifier(oob_score=True, random_state=seed) if estimator is None else estimator
-        data = _features(voiced), voiced["tone"].to_numpy()
-        self.estimator, folds = clone(estimator).fit(*data), KFold(5, shuffle=True, random_state=seed)
-        unseen = getattr(self.estimator, "oob_score_", None) or cross_val_score(estimator, *data, cv=folds).mean()
-        self.accuracy = float(unseen * len(voiced) / len(self.natural))
+        self._given = RandomForestClassifier(random_state=seed) if estimator is None else estimator
+        self._voiced, self._namer = voiced, ToneNamer(voiced, self._given)
+        self.estimator = self._namer.whole
+
+    @cached_property
+    def _unseen(self) -> pd.DataFrame:
+        """What each natural clip is called by a judge that was fitted without it."""
+        voiced, folds = self._voiced, KFold(min(5, len(self._voiced)), shuffle=True, random_state=self._seed)
+        named = (ToneNamer(voiced.iloc[fit], self._given).name(voiced.iloc[rest]) for fit, rest in folds.split(voiced))
+        return pd.concat(named).reindex(self.natural.index)
+
+    @property
+    def accuracy(self) -> float:
+        """The share of unseen natural clips whose likeliest tone is the right one, in five folds."""
+        return float(np.mean(self._unseen["likeliest_tone"] == self.natural["tone"]))
 
     def label(self, clips: Waveforms) -> pd.DataFrame:
         """Track F0 wherever a clip is louder than -30 dB of full scale, and name its tone.
 
         :param clips: as a rule from `generate`.
-        :returns: their table, with the `tone` heard and `f0_0` to `f0_49`, in hertz over the voiced span. A clip
-            with under two voiced frames has neither.
+        :returns: their table, with `f0_0` to `f0_49` in hertz over the voiced span, the `likeliest_tone`, the
+            `shape_tone` named without the height, and the `tone` heard, which is missing where the judge refuses
+            the clip. A clip with under two voiced frames has none of these.
         """
         tokens = _tracked(clips, self.pitch_range)
-        voiced = tokens.dropna(subset="f0_0")
-        heard = self.estimator.predict(_features(voiced)) if len(voiced) else []
-        return tokens.assign(tone=pd.Series(heard, voiced.index, object))
+        return tokens.assign(**self._namer.name(tokens))
+
+    def controls(self) -> pd.DataFrame:
+        """Try the measure on sounds that should fail it, and on speech that should pass.
+
+        :returns: a row for each `control`: `flat` sine waves at several heights, `straight` glides along each tone,
+            bands of `noise`, and `natural` clips that the judge has not seen, with their tone as the code. The
+            columns are `tone_agreement`, `shape_agreement` and `lenient_agreement`, as from `score_codes`.
+        """
+        sounds = dummies(self._voiced, self._clips, seed=self._seed)
+        heard = {name: self.label(each) for name, each in sounds.items()}
+        unseen = self.natural.assign(code=pd.factorize(self.natural["tone"])[0], **self._unseen)
+        heard["natural"] = pd.concat([unseen, unseen])  # Only the second half is scored.
+        scores = {name: score_codes(each, self.natural, measures=list(AGREEMENTS)) for name, each in heard.items()}
+        return pd.concat(scores, names=["control"]).reset_index("control")[["model", "control", *AGREEMENTS]]
 
     def baselines(self, *, codes: int = 4) -> pd.DataFrame:
         """What natural speech scores, with no generator.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tonebook.ciwgan.agreement import UNVOICED, Agreement, agreement, by_chance, diversity
+from tonebook.ciwgan.agreement import Agreement, agreement, by_chance, diversity
 from tonebook.ciwgan.gam import adjusted_r2, permutation_p
 from tonebook.corpus.f0_tracks import contour_values
 from tonebook.errors import InputError, suggestion
@@ -14,7 +14,8 @@ from tonebook.progress import progress
 from tonebook.resampling import GroupBootstrap, bounds
 
 KEYS = ["model", "recipe", "seed"]
-MEASURES = ("voiced_share", "adjusted_r2", "tone_agreement", "chance", "agreement_p", "difference_p", "diversity")
+AGREEMENTS = {"tone_agreement": "tone", "shape_agreement": "shape_tone", "lenient_agreement": "likeliest_tone"}
+MEASURES = ("voiced_share", "adjusted_r2", *AGREEMENTS, "chance", "agreement_p", "difference_p", "diversity")
 
 
 class _Group(NamedTuple):
@@ -26,6 +27,10 @@ class _Group(NamedTuple):
     matched: Agreement
 
 
+def _places(heard: pd.Series, tones: list[str]) -> np.ndarray:
+    return pd.Index(tones).get_indexer(pd.Index(heard))
+
+
 def _groups(outputs: pd.DataFrame, natural: pd.DataFrame) -> Iterator[_Group]:
     groups = outputs.groupby(keys := [key for key in (*KEYS, "step", "layer") if key in outputs], sort=False)
     for values, rows in progress(groups, "Measuring", total=groups.ngroups):
@@ -35,7 +40,7 @@ def _groups(outputs: pd.DataFrame, natural: pd.DataFrame) -> Iterator[_Group]:
                 f"`natural` has no voice {values[0]!r}. {suggestion(values[0], natural['model'].unique())}"
             )
         tones = sorted(own["tone"].unique())
-        heard = pd.Index(tones).get_indexer(pd.Index(rows["tone"]))
+        heard = _places(rows["tone"], tones)
         matched = agreement(rows["code"].to_numpy(), heard, len(tones))
         yield _Group(dict(zip(keys, values, strict=True)), rows, own, tones, heard, matched)
 
@@ -50,7 +55,7 @@ def score_codes(
     :param measures: any of the columns below.
     :param seed: for the permutations, and the contours that `diversity` compares.
     :returns: a row for each model and step: `voiced_share`, `adjusted_r2`, `tone_agreement`, its `chance` level and
-        `agreement_p`, `difference_p` and `diversity`.
+        `agreement_p`, `shape_agreement`, `lenient_agreement`, `difference_p` and `diversity`.
 
     >>> said = pd.DataFrame({"model": "all", "code": [0, 1] * 4, "tone": ["4", "2"] * 4, "f0_0": 200.0})
     >>> tonebook.score_codes(said, said, measures=["tone_agreement"])
@@ -62,7 +67,9 @@ def score_codes(
     table = []
     for group in _groups(outputs, natural):
         contours, codes = contour_values(group.rows).to_numpy(), group.rows["code"].to_numpy()
-        found = {"voiced_share": np.mean(group.heard != UNVOICED), "tone_agreement": group.matched.share}
+        found = {"voiced_share": np.mean(~np.isnan(contours[:, 0]))}
+        for name in set(measures) & set(AGREEMENTS):
+            found[name] = agreement(codes, _places(group.rows[AGREEMENTS[name]], group.tones), len(group.tones)).share
         if "adjusted_r2" in measures:
             found["adjusted_r2"] = adjusted_r2(contours, codes)
         if {"chance", "agreement_p"} & set(measures):
