@@ -1,4 +1,4 @@
-"""The settings of a ciwGAN and its training, and three named choices of them."""
+"""The settings of a ciwGAN and its training, and named choices of them."""
 
 from typing import Any, Literal
 
@@ -9,7 +9,17 @@ from tonebook.ciwgan.polyphase import STRIDE
 from tonebook.training.settings import Count, Positive, Recipe, Share
 
 _FASTER = {"learning_rate": 1e-3, "critic_updates": 2, "averaging": 0.99}
-RECIPES: dict[str, dict[str, Any]] = {"paper": {}, "paper-faster": _FASTER, "pitch": _FASTER | {"q_hears": "pitch"}}
+_CONTOUR = _FASTER | {"q_hears": "contour", "q_learning_rate": 0.01}
+RECIPES: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "paper-faster": _FASTER,
+    "pitch": _FASTER | {"q_hears": "pitch"},
+    "altered": _FASTER | {"q_hears": "altered"},
+    "contour": _CONTOUR,
+    "guided": _CONTOUR | {"q_guides_critic": True},
+}
+# Stored generators have identities from before these existed, so at their defaults they are no part of one.
+LATER_SETTINGS = ("q_noise", "q_guides_critic", "naturalness")
 
 
 class CiwganRecipe(Recipe):
@@ -27,9 +37,12 @@ class CiwganRecipe(Recipe):
     batch: Count = 32
     critic_updates: Count = 5
     learning_rate: Positive = 1e-4
-    q_hears: Literal["waveform", "pitch"] = "waveform"
+    q_hears: Literal["waveform", "altered", "contour", "pitch"] = "waveform"
     q_learning_rate: Positive = 1e-4  # Of a Q that has weights to learn.
     pitch_weight: float = Field(0.1, ge=0)  # Of a Q that hears pitch, in the generator's loss.
+    q_noise: float = Field(0.5, ge=0)  # Blurs the contour that Q learns from, in standard deviations of real clips.
+    q_guides_critic: bool = False  # The critic takes a real clip as an example of the code that Q hears in it.
+    naturalness: float = Field(0.0, ge=0)  # The weight of a contour's distance from the nearest real one.
     averaging: Share = 0.0  # The kept generator is a moving average of the trained one, with this decay.
     precision: Literal["bfloat16", "float32"] = "bfloat16"  # Of the products in training. Weights are float32.
 

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from tonebook.ciwgan.altering import Altering
 from tonebook.ciwgan.networks import LATENT, Critic, Generator, latent
 from tonebook.ciwgan.pitch_classes import PitchClasses
 from tonebook.ciwgan.recipes import CiwganRecipe
@@ -38,7 +39,8 @@ class Trainer(nn.Module):
         super().__init__()
         self.recipe, self._device, self._hears_pitch = recipe, accelerator().device, recipe.q_hears == "pitch"
         # With real classes to go by, the critic has a second score for each: is this a real clip of its class?
-        scores, samples = 1 + recipe.codes * self._hears_pitch, recipe.samples
+        self._has_classes = self._hears_pitch or recipe.q_guides_critic
+        scores, samples = 1 + recipe.codes * self._has_classes, recipe.samples
         sizes = {"generator": (LATENT, samples), "critic": (samples, scores), "q": (samples, recipe.codes)}
         own = {name: _checked_copy(name, network, *sizes[name]) for name, network in own.items()}
         self._real = torch.from_numpy(clips.waveforms).float()
@@ -50,7 +52,7 @@ class Trainer(nn.Module):
             clusters = PitchClasses(clips, classes=recipe.codes, seed=seed)
             self.q, self._classes = own.get("q", clusters), clusters.of_real
         else:
-            self.q = own.get("q") or Critic(recipe.channels, recipe.codes)
+            self.q = own.get("q") or self._new_q(clips)
         self.to(self._device)
         self.optimisers: list[torch.optim.Optimizer] = [
             torch.optim.Adam(network.parameters(), recipe.learning_rate, _BETAS, fused=True)
@@ -63,13 +65,17 @@ class Trainer(nn.Module):
     def _codes(self, batches: int = 1) -> torch.Tensor:
         return torch.randint(self.recipe.codes, (batches * self.recipe.batch,)).to(self._device)
 
+    def _new_q(self, clips: Waveforms) -> nn.Module:
+        q = Critic(self.recipe.channels, self.recipe.codes)
+        return nn.Sequential(Altering(), q) if self.recipe.q_hears == "altered" else q
+
     def _generate(self, codes: torch.Tensor) -> torch.Tensor:
         noise = 2 * torch.rand(len(codes), LATENT - self.recipe.codes, device=self._device) - 1
         return self.generator(latent(codes, noise)).float()
 
     def _score(self, waveforms: torch.Tensor, codes: torch.Tensor) -> torch.Tensor:
         scores = self.critic(waveforms).float()
-        return scores[:, -1] + scores.gather(1, codes[:, None])[:, 0] if self._hears_pitch else scores[:, 0]
+        return scores[:, -1] + scores.gather(1, codes[:, None])[:, 0] if self._has_classes else scores[:, 0]
 
     @torch.no_grad()
     def critic_batches(self) -> Iterator[tuple[torch.Tensor, ...]]:

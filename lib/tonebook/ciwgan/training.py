@@ -12,8 +12,9 @@ from torch import nn
 
 from tonebook.cache import cache_root, code_digest, digest
 from tonebook.ciwgan import library
+from tonebook.ciwgan.contour_q import ContourTrainer
 from tonebook.ciwgan.networks import Generator
-from tonebook.ciwgan.recipes import RECIPES, CiwganRecipe
+from tonebook.ciwgan.recipes import LATER_SETTINGS, RECIPES, CiwganRecipe
 from tonebook.ciwgan.trainer import Trainer
 from tonebook.ciwgan.waveforms import Waveforms
 from tonebook.errors import InputError, suggestion
@@ -22,7 +23,7 @@ from tonebook.training.loop import reseed, train
 from tonebook.training.memory import reused_memory
 from tonebook.training.state import Learner, write_tensors
 
-_SOURCES = ("networks", "polyphase", "soft_pitch", "pitch_classes", "trainer", "training")
+_SOURCES = ("networks", "polyphase", "soft_pitch", "pitch_classes", "altering", "contour_q", "trainer", "training")
 
 
 class Ciwgan(NamedTuple):
@@ -73,7 +74,8 @@ def settings_for(clips: Waveforms, recipe: str, settings: dict[str, Any]) -> Ciw
 
 def identity_of(clips: Waveforms, settings: CiwganRecipe, seed: int) -> str:
     """Without the precision, so that training can be resumed, and its result recognised, on other hardware."""
-    return digest(settings.model_dump(exclude={"precision"}), clips.digest, seed)
+    unused = set(LATER_SETTINGS) - set(settings.model_dump(exclude_defaults=True))
+    return digest(settings.model_dump(exclude={"precision", *unused}), clips.digest, seed)
 
 
 def stored_file(folder: str | Path | None, clips: Waveforms, settings: CiwganRecipe, seed: int) -> Path | None:
@@ -146,7 +148,8 @@ def train_ciwgan(
             code = code_digest((*(f"ciwgan/{source}.py" for source in _SOURCES), "training/loop.py"), ("torch",))
             cached = cache_root() / "training" / digest(identity, code, arithmetic(chosen.precision))[:32]
             reseed(seed)
-            trainer, name = Trainer(clips, chosen, seed, **own), f"{clips.voice}, {recipe}, seed {seed}"
+            kind = ContourTrainer if chosen.q_hears == "contour" else Trainer
+            trainer, name = kind(clips, chosen, seed, **own), f"{clips.voice}, {recipe}, seed {seed}"
             place = Path(folder or (scratch if own else cached))
             paths, log = _train(trainer, seed=seed, folder=place, identity=identity, name=name)
             checkpoints = {step: {key: each.clone() for key, each in load_file(paths[step]).items()} for step in paths}
