@@ -23,7 +23,7 @@ import tonebook.networks.speech  # Imported off the clock, as the baseline's lib
 from tonebook import audio
 from tonebook.acoustics import pitch, windows
 from tonebook.corpus.utterances import utterances
-from tonebook.encoders.speech import frames_by_time, pool
+from tonebook.encoders.speech import frames_by_time
 from tonebook.networks.devices import PRECISIONS, chosen_device, precision_that_runs
 
 MODEL, WHISPER = "facebook/wav2vec2-base-960h", "openai/whisper-tiny"
@@ -45,7 +45,8 @@ def stock(corpus: tonebook.Corpus, model: str = MODEL, precision: str = "float32
         with torch.inference_mode():
             states = network(**inputs.to(network.device).to(network.dtype), output_hidden_states=True).hidden_states
         times = first_centre + 0.02 * np.arange(states[0].shape[1])
-        pooled.append(pool(torch.cat(states).float(), frames_by_time(utterance.spans, times)))
+        layers, bounds = torch.cat(states).float(), frames_by_time(utterance.spans, times).tolist()
+        pooled.append(torch.stack([layers[:, first:last].mean(1) for first, last in bounds]).cpu().numpy())
     return np.concatenate(pooled)
 
 
@@ -53,12 +54,12 @@ def ours(corpus: tonebook.Corpus, model: str = MODEL, **settings: str) -> np.nda
     return np.asarray(tonebook.encode(corpus, model, **settings))
 
 
-def stock_to_tables(corpus: tonebook.Corpus) -> dict[str, np.ndarray]:
-    return probe.with_scikit_learn(stock(corpus), probe.papers_tasks(corpus.syllables))
+def stock_to_tables(corpus: tonebook.Corpus, model: str) -> dict[str, np.ndarray]:
+    return probe.with_scikit_learn(stock(corpus, model), probe.papers_tasks(corpus.syllables))
 
 
-def ours_to_tables(corpus: tonebook.Corpus, precision: str) -> dict[str, np.ndarray]:
-    features = tonebook.encode(corpus, MODEL, precision=precision)
+def ours_to_tables(corpus: tonebook.Corpus, model: str, precision: str) -> dict[str, np.ndarray]:
+    features = tonebook.encode(corpus, model, precision=precision)
     return probe.with_tonebook(features, probe.papers_tasks(corpus.syllables))
 
 
@@ -83,6 +84,8 @@ def our_acoustics(corpus: tonebook.Corpus) -> np.ndarray:
 
 
 def _cold(work: Callable[..., Any], corpus: tonebook.Corpus, **settings: str) -> Callable[[], Any]:
+    torch.ones(1, device=chosen_device()).item()  # Starts a GPU off the clock.
+
     def run() -> Any:
         with tempfile.TemporaryDirectory() as os.environ["TONEBOOK_CACHE"]:
             return work(corpus, **settings)
@@ -90,7 +93,7 @@ def _cold(work: Callable[..., Any], corpus: tonebook.Corpus, **settings: str) ->
     return run
 
 
-def _first(name: str, minutes: float, seconds: tuple[float, float] = (0, 30)) -> tonebook.Corpus:
+def first(name: str, minutes: float, seconds: tuple[float, float] = (0, 30)) -> tonebook.Corpus:
     corpus = tonebook.load_corpus(name)
     fitting = corpus.recordings[corpus.recordings["duration"].between(*seconds)]
     chosen = fitting[fitting["duration"].cumsum() <= 60 * minutes]
@@ -113,7 +116,7 @@ def _precisions() -> list[str]:
     return [each for each in PRECISIONS if precision_that_runs(each) == each]
 
 
-def _race_encoding(title: str, corpus: tonebook.Corpus, rounds: int, model: str = MODEL) -> None:
+def race_encoding(title: str, corpus: tonebook.Corpus, rounds: int, model: str = MODEL) -> None:
     rivals = {}
     for name, work in {"stock": stock, "tonebook": ours}.items():
         for precision in _precisions():
@@ -144,34 +147,30 @@ def _race_encoding(title: str, corpus: tonebook.Corpus, rounds: int, model: str 
         print(f"  The last runs at {rate / peak:.0%} of a peak of {peak / 1e9:.0f} GFLOP/s")
 
 
-def sentences(rounds: int, minutes: float = 4) -> None:
-    _race_encoding("sentences", _first("sample-english", minutes), rounds)
-
-
-def syllables(rounds: int, minutes: float = 4) -> None:
-    lists = _first("sample-mandarin", minutes)
+def syllables(rounds: int, lists: tonebook.Corpus, model: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for utterance in utterances(lists):
             for row, span in zip(utterance.rows, utterance.spans, strict=True):
-                path = Path(folder, f"{lists.syllables['label'][row]}.wav")
+                path = Path(folder, f"{row // 5000}", f"{lists.syllables['label'][row]}_{row}.wav")
+                path.parent.mkdir(exist_ok=True)
                 soundfile.write(path, audio.excerpt(utterance.samples(), span), audio.RATE)
-        _race_encoding("single syllables", tonebook.load_corpus(folder, language="cmn"), rounds)
+        race_encoding("single syllables", tonebook.load_corpus(folder, language="cmn"), rounds, model)
 
 
 def whisper(rounds: int, corpus_name: str, minutes: float = 8) -> None:
-    _race_encoding("sentences of 5 to 7 s", _first(corpus_name, minutes, (5, 7)), rounds, WHISPER)
+    race_encoding("sentences of 5 to 7 s", first(corpus_name, minutes, (5, 7)), rounds, WHISPER)
 
 
-def audio_to_tables(rounds: int, corpus_name: str, minutes: float = 30) -> None:
-    corpus, rivals = _first(corpus_name, minutes), {}
-    rivals["transformers, scikit-learn"] = partial(_cold, stock_to_tables, corpus)
+def audio_to_tables(rounds: int, corpus: tonebook.Corpus, model: str) -> None:
+    minutes = corpus.recordings["duration"].sum() / 60
+    rivals = {"transformers, scikit-learn": partial(_cold, stock_to_tables, corpus, model=model)}
     for precision in _precisions():
-        rivals[f"tonebook, {precision}"] = partial(_cold, ours_to_tables, corpus, precision=precision)
+        rivals[f"tonebook, {precision}"] = partial(_cold, ours_to_tables, corpus, model=model, precision=precision)
 
     def same(reference: Any, exact: Any, *rounded: Any) -> bool:
         return probe.nearly_equal(reference, exact) and all(probe.nearly_equal(exact, each, 0.95) for each in rounded)
 
-    race(f"{minutes} minutes of speech to eleven tasks on 13 layers", rivals, same=same, rounds=rounds)
+    race(f"{minutes:.0f} minutes of speech to eleven tasks on 13 layers", rivals, same=same, rounds=rounds)
 
 
 def acoustics(rounds: int) -> None:

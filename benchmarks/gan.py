@@ -8,17 +8,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 from timing import race
 
 from tonebook import CiwganRecipe, Waveforms
 from tonebook.ciwgan.trainer import Trainer
-from tonebook.networks.devices import precision_that_runs
+from tonebook.ciwgan.training import quickest_update
+from tonebook.networks.devices import chosen_device, precision_that_runs
 from tonebook.training.loop import Step, reseed
 from tonebook.training.memory import reused_memory
 
+_ON_GPU = chosen_device().type == "cuda"
 SIZES = {
     "miniature": (CiwganRecipe(), 60),
-    "paper's size": (CiwganRecipe(channels=(1024, 512, 256, 128, 64), batch=64), 1),
+    "paper's size": (CiwganRecipe(channels=(1024, 512, 256, 128, 64), batch=64), 20 if _ON_GPU else 1),
 }
 _UNTIL_EXIT = ExitStack()
 
@@ -30,12 +33,16 @@ def _updates(size: str, is_plain: bool) -> Callable[[], list[float]]:
     reseed(0)
     trainer = Trainer(clips, recipe, 0)
     if is_plain:
+        torch.backends.cudnn.benchmark = True
         trainer = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "plain_gan.py"))["plain_twin"](
             trainer, clips
         )
     _UNTIL_EXIT.enter_context(reused_memory())  # It speeds up both sides, so both have it.
     first = trainer.update(Step(0, 0))  # Off the clock: it claims the memory and chooses the kernels.
-    return lambda: [first["distance"], *(trainer.update(Step(step, 0))["distance"] for step in range(1, count + 1))]
+    trainer.critic.draws_on = trainer.q.draws_on = "cpu"  # Or the plain ones would wait for the GPU at each layer.
+    update = quickest_update(trainer)
+    update(Step(0, 0))
+    return lambda: [first["distance"], *(update(Step(step, 0))["distance"] for step in range(1, count + 1))]
 
 
 def updates(rounds: int, size: str) -> None:

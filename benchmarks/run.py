@@ -14,9 +14,11 @@ import classifiers
 import encoding
 import gan
 import probe
+import stand_ins
 import torch
 import wide
 
+from tonebook import Corpus
 from tonebook.networks.devices import chosen_device
 
 
@@ -31,14 +33,23 @@ def book() -> None:
             print(f"{title}: {time.perf_counter() - start:.1f} s", flush=True)
 
 
+def speech(name: str, minutes: float) -> Corpus:
+    minutes = options.minutes or minutes
+    return stand_ins.sentences(minutes) if options.stand_ins else encoding.first(name, minutes)
+
+
+def model() -> str:
+    return stand_ins.model() if options.stand_ins else encoding.MODEL
+
+
 if __name__ == "__main__":
     rows = {
         "probe": lambda: probe.one_probe(options.rounds),
         "analysis": lambda: probe.whole_analysis(options.long_rounds, options.layers),
-        "sentences": lambda: encoding.sentences(options.rounds),
-        "syllables": lambda: encoding.syllables(options.rounds),
+        "sentences": lambda: encoding.race_encoding("sentences", speech("sample-english", 4), options.rounds, model()),
+        "syllables": lambda: encoding.syllables(options.rounds, speech("sample-mandarin", 4), model()),
         "whisper": lambda: encoding.whisper(options.rounds, options.corpus),
-        "tables": lambda: encoding.audio_to_tables(options.long_rounds, options.corpus),
+        "tables": lambda: encoding.audio_to_tables(options.long_rounds, speech(options.corpus, 30), model()),
         "miniature": lambda: gan.updates(options.rounds, "miniature"),
         "full-gan": lambda: gan.updates(options.long_rounds, "paper's size"),
         "acoustics": lambda: encoding.acoustics(options.rounds),
@@ -55,6 +66,8 @@ if __name__ == "__main__":
     parser.add_argument("--long-rounds", type=int, default=1, help="for the rows that take minutes")
     parser.add_argument("--layers", type=int, default=1, help="on which scikit-learn is raced in `analysis`")
     parser.add_argument("--corpus", default="common-voice-zh", help="Mandarin sentences, for `whisper` and `tables`")
+    parser.add_argument("--minutes", type=float, help="of speech, for `sentences`, `syllables` and `tables`")
+    parser.add_argument("--stand-ins", action="store_true", help="for those rows: random weights, and no download")
     parser.add_argument("--checkout", type=Path, help="another tonebook, to race in `aligning` and `classifiers`")
     parser.add_argument("--sizes", nargs="+", default=["muong", "40"], help="for `classifiers`: muong, or speakers")
     options = parser.parse_args()

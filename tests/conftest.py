@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 def _away_from_the_users_data(tmp_path_factory):
     os.environ["TONEBOOK_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     os.environ.pop("TONEBOOK_MIRROR", None)
-    os.environ["TONEBOOK_DEVICE"] = "cpu"  # Where the references run. tests/encoders/test_gpu.py chooses for itself.
+    os.environ["TONEBOOK_DEVICE"] = "cpu"  # Where the references run. tests/test_cuda.py chooses for itself.
 
 
 @pytest.fixture

@@ -119,11 +119,12 @@ def stored_by_shard[JobType: Job](
     recipe: str,
     origin: dict[str, str],
     processes: int = 1,
+    threads: int = 1,
 ) -> Features:
     """Run `compute(jobs)`, which gives [unit, layer, dimension] for each, on the shards that the cache lacks.
 
     `recipe` is a digest of everything but the job that the result depends on. `processes` is for work that
-    uses one core.
+    uses one core, and `threads` for work that mostly waits.
     """
     if not jobs:
         raise InputError("The corpus has no units. See `corpus.skipped` for what was left out.")
@@ -131,7 +132,8 @@ def stored_by_shard[JobType: Job](
     shards = [(folder / f"{digest([job.key for job in shard])[:32]}.npy", shard) for shard in in_shards(jobs)]
     missing = [(path, shard) for path, shard in shards if not is_intact(path)]
     seconds = [job.seconds for _, shard in missing for job in shard]
-    parallel = Parallel(processes if sum(seconds) > _WORTH_PROCESSES else 1, return_as="generator_unordered")
+    workers, backend = (threads, "threading") if threads > 1 or sum(seconds) <= _WORTH_PROCESSES else (processes, None)
+    parallel = Parallel(workers, backend, return_as="generator_unordered")
     with progress(description=origin["name"], total=len(seconds), unit=" utterances") as bar:
         for count in parallel(delayed(_write)(path, shard, compute) for path, shard in missing):
             bar.update(count)

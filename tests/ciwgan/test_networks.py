@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from itertools import product
 
 import numpy as np
@@ -11,7 +12,7 @@ from support import voice
 from tonebook import CiwganRecipe
 from tonebook.ciwgan import networks
 from tonebook.ciwgan.pitch_classes import PitchClasses
-from tonebook.ciwgan.polyphase import PolyphaseConv1d, PolyphaseConvTranspose1d
+from tonebook.ciwgan.polyphase import PolyphaseConv1d, PolyphaseConvTranspose1d, for_gradient_penalty
 from tonebook.ciwgan.recipes import RECIPES
 from tonebook.ciwgan.soft_pitch import SoftPitch
 from tonebook.ciwgan.trainer import Trainer
@@ -45,6 +46,19 @@ def test_a_layer_and_its_first_and_second_derivatives_are_the_stock_modules(kind
         return output, first, torch.autograd.grad(first[0].square().sum(), inputs)
 
     torch.testing.assert_close(derivatives(ours), derivatives(stock))
+
+
+def test_the_gpus_gradient_penalty_has_the_same_gradients():
+    critic, clips = networks.Critic((8, 6, 4), 1).double(), torch.randn(3, 1024, dtype=torch.double, requires_grad=True)
+
+    def gradients(context):
+        torch.manual_seed(0)
+        with context:
+            total = critic(clips).sum()
+        (slope,) = torch.autograd.grad(total, clips, create_graph=True)
+        return slope, torch.autograd.grad(slope.square().sum(), [layer.weight for layer in critic.convolutions])
+
+    torch.testing.assert_close(gradients(for_gradient_penalty()), gradients(nullcontext()))
 
 
 def losses_and_gradients(trainer, seeds):
@@ -113,6 +127,7 @@ def test_phase_shuffle_shifts_and_reflects():
     torch.manual_seed(0)
     found = {tuple(networks.PhaseShuffle()(torch.arange(6)[None, None]).flatten().tolist()) for _ in range(60)}
     assert found == {tuple(np.pad(np.arange(6), 2, mode="reflect")[start : start + 6]) for start in range(5)}
+    assert found == {tuple(networks.shifted(torch.arange(6)[None, None], by)[0, 0].tolist()) for by in range(-2, 3)}
 
 
 def test_soft_pitch_finds_a_known_contour_whatever_the_gain():

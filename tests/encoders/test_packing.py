@@ -1,17 +1,20 @@
+import pytest
 import torch
 import transformers
 
-from tonebook.networks import packing
+from tonebook.networks import packing, tuned_cuda
 
 
-def test_packing_leaves_nothing_behind_on_the_processor(tiny_models, monkeypatch):
-    """The meta device stands in for a GPU: it computes nothing, but refuses tensors from another device."""
-    monkeypatch.setitem(packing._CHUNK_FRAMES, "meta", packing._CHUNK_FRAMES["cuda"])
-    monkeypatch.setitem(packing._PACK_FRAMES, "meta", packing._PACK_FRAMES["cuda"])
-    monkeypatch.setattr(torch, "cov", lambda rows, correction: rows @ rows.T)  # It reads a value back.
-    model = transformers.Wav2Vec2Model.from_pretrained(tiny_models["wav2vec2"]).to("meta")
-    waveforms = [torch.zeros(samples, device="meta") for samples in (8000, 400, 16_000)]
-    frames = [model.feature_extractor(each[None]).shape[2] for each in waveforms]
+@pytest.mark.parametrize("sizes", [(8000, 400, 16_001, 719, 720), (320 * 256,), (400,) * 300])
+@torch.inference_mode()
+def test_a_pack_for_the_gpu_gives_each_utterance_what_the_stock_model_gives_it_alone(sizes, tiny_models):
+    model, random = (
+        transformers.Wav2Vec2Model.from_pretrained(tiny_models["wav2vec2"]),
+        torch.Generator().manual_seed(0),
+    )
+    waveforms = [(1 + number) * torch.randn(size, generator=random) + 0.3 for number, size in enumerate(sizes)]
+    expected = [model(each[None], output_hidden_states=True).hidden_states[0][0] for each in waveforms]
     model.feature_extractor = packing.ChunkedConvolutions(model.feature_extractor, model.config)
-    states = list(packing.packed_states(model, waveforms))
-    assert [(each.shape[1], each.is_meta) for each in states] == [(count, True) for count in frames]
+    hidden, lengths = tuned_cuda.block_inputs(model, waveforms)
+    *found, _ = model.encoder.layer_norm(hidden).split(lengths)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)

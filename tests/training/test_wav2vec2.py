@@ -11,7 +11,7 @@ from tonebook.audio import RATE
 from tonebook.corpus.utterances import utterances
 from tonebook.networks import speech as networks
 from tonebook.networks.architectures import speech_checkpoint
-from tonebook.networks.devices import chosen_device, precision_that_runs
+from tonebook.networks.devices import precision_that_runs
 from tonebook.project import ROOT
 from tonebook.training import frozen, pretraining, tuned
 from tonebook.training.clips import Clip, cut_clips
@@ -22,7 +22,7 @@ from tonebook.training.reading import load_clips
 from tonebook.training.top import spell
 
 SMALL = {"layers": 2, "width": 32, "channels": 16, "batch": 2, "crop_seconds": 1.0, "checkpoints": 1}
-TOLERANCE = 1e-4 if chosen_device().type == "cpu" else 5e-3  # A GPU may round its convolutions to ten bits.
+TOLERANCE = 1e-4
 
 
 @pytest.fixture(scope="module")

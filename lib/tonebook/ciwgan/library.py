@@ -16,11 +16,14 @@ _KEPT_CHECKPOINTS = 4
 Weights = dict[str, torch.Tensor]
 
 
-def write_generators(path: Path, generators: dict[int, Weights], recipe: CiwganRecipe, *, identity: str) -> None:
+def write_generators(
+    path: Path, generators: dict[int, Weights], recipe: CiwganRecipe, *, identity: str, device: str = "cpu"
+) -> None:
     """The last checkpoint, and up to three evenly before it."""
     steps = sorted(generators, reverse=True)[:: -(-len(generators) // _KEPT_CHECKPOINTS)]
     tensors = {f"{step}/{name}": value for step in steps for name, value in generators[step].items()}
-    write_tensors(path, tensors, {"format": "1", "recipe": recipe.model_dump_json(), "identity": identity})
+    metadata = {"format": "1", "recipe": recipe.model_dump_json(), "identity": identity, "device": device}
+    write_tensors(path, tensors, metadata)
 
 
 def _metadata(path: str | Path, key: str) -> str:
@@ -33,6 +36,11 @@ def _metadata(path: str | Path, key: str) -> str:
 def recipe_of(path: str | Path) -> CiwganRecipe:
     """A file that names no precision was trained in float32."""
     return CiwganRecipe.of({"precision": "float32"} | json.loads(_metadata(path, "recipe")))
+
+
+def device_of(path: str | Path) -> str:
+    """Where it was trained. A file that names no device was trained on a processor."""
+    return str(safe_open(path, "pt").metadata().get("device", "cpu"))
 
 
 def read_generators(path: str | Path) -> tuple[dict[int, Weights], CiwganRecipe]:

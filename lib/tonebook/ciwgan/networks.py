@@ -20,7 +20,8 @@ def _initialise(network: nn.Module) -> None:
 
 def latent(codes: torch.Tensor, noise: torch.Tensor, value: float = 1.0) -> torch.Tensor:
     """The generator's input: `value` at each clip's code number, zero at the other codes, then the noise."""
-    return torch.cat([value * nn.functional.one_hot(codes, LATENT - noise.shape[1]), noise], dim=1)
+    is_code = codes[:, None] == torch.arange(LATENT - noise.shape[1], device=codes.device)
+    return torch.cat([value * is_code, noise], dim=1)
 
 
 class LeakyReLU(nn.Module):
@@ -30,10 +31,18 @@ class LeakyReLU(nn.Module):
         return signal * signal.detach().sign().clamp_(min=_SLOPE)
 
 
+def shifted(signal: torch.Tensor, shift: torch.Tensor) -> torch.Tensor:
+    last = signal.shape[2] - 1
+    places = last - (last - (torch.arange(last + 1, device=signal.device) + shift).abs()).abs()
+    return signal.mT.index_select(1, places).mT
+
+
 class PhaseShuffle(nn.Module):
     """A random shift of a few steps, reflected at the ends, so that the critic cannot go by phase."""
 
     def forward(self, signal: torch.Tensor) -> torch.Tensor:
+        if signal.is_cuda:  # Drawn there, so that a CUDA graph draws afresh.
+            return shifted(signal, torch.randint(-_SHUFFLE_RADIUS, _SHUFFLE_RADIUS + 1, (), device=signal.device))
         shift = int(torch.randint(-_SHUFFLE_RADIUS, _SHUFFLE_RADIUS + 1, ()))
         if not shift:
             return signal

@@ -6,6 +6,10 @@ last, where folding moves nothing.
 """
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
 import torch
 from torch import nn
@@ -15,6 +19,33 @@ KERNEL, STRIDE, PADDING = 25, 4, 11
 _TAPS = 7
 _MARGIN = (0, _TAPS // 2)
 _ROWS = 4  # oneDNN finds the weights' gradient on short clips much sooner if they share an image.
+_IS_PENALISED = ContextVar("is_penalised", default=False)
+
+
+@contextmanager
+def for_gradient_penalty() -> Iterator[None]:
+    """Within it, a convolution's gradient by its input, and only that one, has a derivative, which is quick."""
+    token = _IS_PENALISED.set(True)
+    try:
+        yield
+    finally:
+        _IS_PENALISED.reset(token)
+
+
+class _InputGradient(torch.autograd.Function):
+    """Sends the gradient back by a stock transposed convolution.
+
+    torch's own second derivative convolves with a kernel as long as the signal, which is slow on a GPU.
+    """
+
+    @staticmethod
+    def forward(context: Any, output: torch.Tensor, _: torch.Tensor, kernel: torch.Tensor) -> torch.Tensor:
+        context.save_for_backward(kernel)
+        return output.view_as(output)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, None]:  # type: ignore[override]
+        return gradient, functional.conv_transpose2d(gradient, *context.saved_tensors, padding=_MARGIN), None
 
 
 def _images(signal: torch.Tensor, steps: int) -> torch.Tensor:
@@ -39,8 +70,10 @@ class PolyphaseConv1d(nn.Conv1d):
         super().__init__(in_channels, out_channels, KERNEL, STRIDE, PADDING)
 
     def forward(self, signal: torch.Tensor) -> torch.Tensor:
-        phases = _images(signal, signal.shape[2] // STRIDE)
-        return _signal(functional.conv2d(phases, _kernel(self.weight), self.bias, padding=_MARGIN), self.out_channels)
+        phases, kernel = _images(signal, signal.shape[2] // STRIDE), _kernel(self.weight)
+        is_split = _IS_PENALISED.get()
+        images = functional.conv2d(phases.detach() if is_split else phases, kernel, self.bias, padding=_MARGIN)
+        return _signal(_InputGradient.apply(images, phases, kernel) if is_split else images, self.out_channels)
 
 
 class PolyphaseConvTranspose1d(nn.ConvTranspose1d):

@@ -59,7 +59,7 @@ class SoftPitch(nn.Module):
             # Frames far from the clip's commonest pitch are noise, creak or octave errors.
             nearness = torch.exp(-(((semitones[:, None] - semitones[..., None]) / _REACH) ** 4))
             centre = (weight * (nearness @ weight[..., None])[..., 0]).argmax(1)
-            weight = weight * nearness[torch.arange(len(centre)), centre] + 1e-6
+            weight = weight * nearness[torch.arange(len(centre), device=centre.device), centre] + 1e-6
         weight = weight / weight.sum(1, keepdim=True)
         time = 2 * (weight.cumsum(1) - weight / 2) - 1
         basis = torch.stack([torch.ones_like(time), 3**0.5 * time, 5**0.5 * (1.5 * time**2 - 0.5)], dim=2)

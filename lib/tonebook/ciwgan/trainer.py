@@ -1,6 +1,7 @@
 """One update of a ciwGAN, by the Wasserstein loss with a gradient penalty (Gulrajani et al., 2017)."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from copy import deepcopy
 from functools import partial
 
@@ -11,6 +12,7 @@ from torch import nn
 from tonebook.ciwgan.altering import Altering
 from tonebook.ciwgan.networks import LATENT, Critic, Generator, latent
 from tonebook.ciwgan.pitch_classes import PitchClasses
+from tonebook.ciwgan.polyphase import for_gradient_penalty
 from tonebook.ciwgan.recipes import CiwganRecipe
 from tonebook.ciwgan.waveforms import Waveforms
 from tonebook.errors import InputError
@@ -43,27 +45,29 @@ class Trainer(nn.Module):
         scores, samples = 1 + recipe.codes * self._has_classes, recipe.samples
         sizes = {"generator": (LATENT, samples), "critic": (samples, scores), "q": (samples, recipe.codes)}
         own = {name: _checked_copy(name, network, *sizes[name]) for name, network in own.items()}
-        self._real = torch.from_numpy(clips.waveforms).float()
-        self._pool = torch.from_numpy(np.flatnonzero((clips.speakers >= 0) | (not self._hears_pitch)))
+        self._real = torch.from_numpy(clips.waveforms).float().to(self._device)
+        self._pool = torch.from_numpy(np.flatnonzero((clips.speakers >= 0) | (not self._hears_pitch))).to(self._device)
         self.generator = own.get("generator") or Generator(recipe.channels)
         self.averaged = deepcopy(self.generator).requires_grad_(False)
         self.critic = own.get("critic") or Critic(recipe.channels, scores)
         if self._hears_pitch:
             clusters = PitchClasses(clips, classes=recipe.codes, seed=seed)
-            self.q, self._classes = own.get("q", clusters), clusters.of_real
+            self.q, self._classes = own.get("q", clusters), clusters.of_real.to(self._device)
         else:
             self.q = own.get("q") or self._new_q(clips)
         self.to(self._device)
+        on_gpu = self._device.type == "cuda"
+        self.can_replay = on_gpu and not own  # A reader's module may do more than start kernels.
         self.optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.Adam(network.parameters(), recipe.learning_rate, _BETAS, fused=True)
+            torch.optim.Adam(network.parameters(), recipe.learning_rate, _BETAS, fused=True, capturable=on_gpu)
             for network in (self.critic, self.generator)
         ]
         if not self._hears_pitch or list(self.q.parameters()):
             shared = [*self.q.parameters(), *self.generator.parameters()]
-            self.optimisers.append(torch.optim.RMSprop(shared, recipe.q_learning_rate))
+            self.optimisers.append(torch.optim.RMSprop(shared, recipe.q_learning_rate, capturable=on_gpu))
 
     def _codes(self, batches: int = 1) -> torch.Tensor:
-        return torch.randint(self.recipe.codes, (batches * self.recipe.batch,)).to(self._device)
+        return torch.randint(self.recipe.codes, (batches * self.recipe.batch,), device=self._device)
 
     def _new_q(self, clips: Waveforms) -> nn.Module:
         q = Critic(self.recipe.channels, self.recipe.codes)
@@ -82,15 +86,17 @@ class Trainer(nn.Module):
         """Real clips, generated ones, and codes. The generator stands still meanwhile, so it makes several at once."""
         batches = min(self.recipe.critic_updates, _BATCHES_AT_ONCE)
         while True:
-            chosen = self._pool[torch.randint(len(self._pool), (batches * self.recipe.batch,))]
-            real = self._real.index_select(0, chosen).to(self._device)
-            codes = self._classes[chosen].to(self._device) if self._hears_pitch else self._codes(batches)
+            chosen = self._pool[torch.randint(len(self._pool), (batches * self.recipe.batch,), device=self._device)]
+            real = self._real.index_select(0, chosen)
+            codes = self._classes[chosen] if self._hears_pitch else self._codes(batches)
             yield from zip(*(each.chunk(batches) for each in (real, self._generate(codes), codes)), strict=True)
 
     def critic_loss(self, batches: Iterator[tuple[torch.Tensor, ...]]) -> Measures:
         real, fake, codes = next(batches)
         between = torch.lerp(real, fake, torch.rand(len(real), 1, device=self._device)).requires_grad_()
-        (slope,) = torch.autograd.grad(self._score(between, codes).sum(), between, create_graph=True)
+        with for_gradient_penalty() if between.is_cuda else nullcontext():
+            total = self._score(between, codes).sum()
+        (slope,) = torch.autograd.grad(total, between, create_graph=True)
         of_real, of_fake = self._score(torch.cat([real, fake]), codes.repeat(2)).view(2, -1).mean(1)
         penalty = _PENALTY_WEIGHT * (slope.norm(dim=1) - 1).square().mean()
         return {"loss": of_fake - of_real + penalty, "distance": of_real - of_fake}

@@ -1,5 +1,6 @@
 """Train a ciwGAN, resume it, or take its stored generators."""
 
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -18,9 +19,10 @@ from tonebook.ciwgan.recipes import LATER_SETTINGS, RECIPES, CiwganRecipe
 from tonebook.ciwgan.trainer import Trainer
 from tonebook.ciwgan.waveforms import Waveforms
 from tonebook.errors import InputError, suggestion
-from tonebook.networks.devices import arithmetic, precision_that_runs
-from tonebook.training.loop import reseed, train
+from tonebook.networks.devices import arithmetic, chosen_device, precision_that_runs
+from tonebook.training.loop import Step, reseed, train
 from tonebook.training.memory import reused_memory
+from tonebook.training.replay import Replay
 from tonebook.training.state import Learner, write_tensors
 
 _SOURCES = ("networks", "polyphase", "soft_pitch", "pitch_classes", "altering", "contour_q", "trainer", "training")
@@ -30,7 +32,7 @@ class Ciwgan(NamedTuple):
     """What `train_ciwgan` returns. `generator` is the last checkpoint as a torch module: none is chosen by its score.
 
     `checkpoints` has the weights by step, `log` the critic's `distance` and the `q_loss` of each update, and
-    `settings` the `CiwganRecipe`, with the precision that ran. Stored generators come without a log.
+    `settings` the `CiwganRecipe`, with the precision that ran on `device`. Stored generators come without a log.
 
     >>> clips = tonebook.Waveforms(np.eye(32, 1024), pd.DataFrame({"speaker": ["mei"] * 32}), 1600)
     >>> tonebook.train_ciwgan(clips, steps=10).generator.dense
@@ -45,6 +47,7 @@ class Ciwgan(NamedTuple):
     generator: nn.Module
     checkpoints: dict[int, library.Weights]
     log: pd.DataFrame
+    device: str = "cpu"
 
     @property
     def keys(self) -> dict[str, Any]:
@@ -85,6 +88,10 @@ def stored_file(folder: str | Path | None, clips: Waveforms, settings: CiwganRec
     return None if path and is_asked and library.recipe_of(path).precision != settings.precision else path
 
 
+def quickest_update(trainer: Trainer) -> Callable[[Step], dict[str, float]]:
+    return Replay(Learner(trainer, trainer.optimisers), trainer.update) if trainer.can_replay else trainer.update
+
+
 def _train(
     trainer: Trainer, *, seed: int, folder: Path, identity: str, name: str
 ) -> tuple[dict[int, Path], pd.DataFrame]:
@@ -95,12 +102,12 @@ def _train(
     def keep(update: int) -> None:
         weights = trainer.averaged.state_dict()
         halved = {name: value.half() if value.is_floating_point() else value for name, value in weights.items()}
-        write_tensors(paths[update], halved, {"recipe": recipe.model_dump_json()})
+        write_tensors(paths[update], halved, {"recipe": recipe.model_dump_json(), "device": chosen_device().type})
 
     with reused_memory():
         log = train(
-            Learner(trainer, trainer.optimisers), trainer.update, steps=recipe.updates, seed=seed, folder=folder,
-            identity=identity, name=name, keep=keep, keep_at=paths,
+            Learner(trainer, trainer.optimisers), quickest_update(trainer), steps=recipe.updates, seed=seed,
+            folder=folder, identity=identity, name=name, keep=keep, keep_at=paths,
         )  # fmt: skip
     return {update * each: path for update, path in paths.items() if path.exists()}, log.assign(step=log["step"] * each)
 
@@ -145,7 +152,9 @@ def train_ciwgan(
             log = pd.DataFrame(columns=["step", "distance", "q_loss"])
         else:
             chosen = chosen.model_copy(update={"precision": precision_that_runs(chosen.precision)})
-            code = code_digest((*(f"ciwgan/{source}.py" for source in _SOURCES), "training/loop.py"), ("torch",))
+            code = code_digest(
+                (*(f"ciwgan/{source}.py" for source in _SOURCES), "training/loop.py", "training/replay.py"), ("torch",)
+            )
             cached = cache_root() / "training" / digest(identity, code, arithmetic(chosen.precision))[:32]
             reseed(seed)
             kind = ContourTrainer if chosen.q_hears == "contour" else Trainer
@@ -153,6 +162,7 @@ def train_ciwgan(
             place = Path(folder or (scratch if own else cached))
             paths, log = _train(trainer, seed=seed, folder=place, identity=identity, name=name)
             checkpoints = {step: {key: each.clone() for key, each in load_file(paths[step]).items()} for step in paths}
-            last, chosen = trainer.averaged, library.recipe_of(paths[max(paths)])
+            last, chosen = trainer.averaged, library.recipe_of(path := paths[max(paths)])
+        device = library.device_of(path)
     last.load_state_dict(checkpoints[max(checkpoints)])
-    return Ciwgan(clips.voice, recipe, seed, chosen, identity, last.cpu().eval(), checkpoints, log)
+    return Ciwgan(clips.voice, recipe, seed, chosen, identity, last.cpu().eval(), checkpoints, log, device)

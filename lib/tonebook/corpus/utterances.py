@@ -1,8 +1,11 @@
 """A corpus as utterances: the pieces of its recordings that features are computed from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
@@ -31,7 +34,7 @@ class Utterance:
         return self.end - self.start
 
     def samples(self) -> np.ndarray:
-        return audio.excerpt(_recording(self.path, self.audio_digest), (self.start, self.end))
+        return samples_of([self])[0]
 
 
 @lru_cache(maxsize=1)
@@ -40,6 +43,21 @@ def _recording(path: Path, expected_digest: str) -> np.ndarray:
     if not audio.file_of(path).is_file() or audio.digest_of(path) != expected_digest:
         raise InputError(f"{path} has changed or moved since the corpus was read. Load the corpus again.")
     return audio.read(path)
+
+
+def samples_of(pieces: Iterable[Utterance]) -> list[np.ndarray]:
+    """Reads a recording once for all its pieces, though other threads be reading others."""
+    found = []
+    for recording, its_pieces in groupby(pieces, lambda each: (each.path, each.audio_digest)):
+        with _reading(recording):
+            whole = _recording(*recording)
+        found += [audio.excerpt(whole, (each.start, each.end)) for each in its_pieces]
+    return found
+
+
+@lru_cache(maxsize=64)
+def _reading(_: tuple[Path, str]) -> Lock:
+    return Lock()
 
 
 def utterances(corpus: Corpus) -> list[Utterance]:

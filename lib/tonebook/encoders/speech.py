@@ -1,26 +1,31 @@
 """Pool every layer of a speech model over each syllable (Shen et al., 2024, section 4.3)."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
+from joblib import cpu_count
+from torch.nn import functional
 
 from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
-from tonebook.corpus.utterances import Utterance, utterances
+from tonebook.corpus.utterances import Utterance, samples_of, utterances
 from tonebook.errors import InputError, suggestion
 from tonebook.feature_store import Features, stored_by_shard
 from tonebook.networks.architectures import MODEL_CLASSES, NETWORK_LIBRARIES, NETWORK_SOURCES, speech_checkpoint
 from tonebook.networks.checkpoints import Checkpoint
-from tonebook.networks.devices import arithmetic
+from tonebook.networks.devices import arithmetic, chosen_device
+from tonebook.networks.packing import PACK_FRAMES, runs
 
 if TYPE_CHECKING:
     from tonebook.networks.speech import SpeechNetwork
 
 ENCODINGS = ("model", "published", "unpadded")
+_GPU_THREADS = 8  # While one has the GPU, the others decode audio and write features.
 
 
 def frames_by_time(spans: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -41,7 +46,13 @@ def frames_by_proportion(spans: np.ndarray, seconds: float, frames: int) -> np.n
 
 def pool(states: torch.Tensor, bounds: np.ndarray) -> np.ndarray:
     """Mean of [layer, frame, dimension] between each pair of bounds, as [unit, layer, dimension]."""
-    return torch.stack([states[:, first:last].mean(dim=1) for first, last in bounds.tolist()]).cpu().numpy()
+    layers, frames, width = states.shape
+    sizes = np.tile(bounds[:, 1] - bounds[:, 0], (layers, 1)).T.ravel()
+    offsets, firsts = sizes.cumsum() - sizes, (bounds[:, :1] + frames * np.arange(layers)).ravel()
+    rows = np.arange(sizes.sum()) + np.repeat(firsts - offsets, sizes)
+    rows_there, offsets_there = (torch.from_numpy(each).to(states.device) for each in (rows, offsets))
+    means = functional.embedding_bag(rows_there, states.reshape(-1, width), offsets_there, mode="mean")
+    return means.view(-1, layers, width).cpu().numpy()
 
 
 def encode(
@@ -94,6 +105,7 @@ def encode_utterances(
     """`on_states` is shown the [layer, frame, dimension] of each utterance that the cache lacks."""
     published = encoding == "published"
     unpadded = encoding == "unpadded" and checkpoint.config["model_type"] == "whisper"  # No other model pads.
+    on_gpu, one_at_a_time = chosen_device().type == "cuda", Lock()
 
     @cache
     def network() -> "SpeechNetwork":
@@ -104,27 +116,40 @@ def encode_utterances(
             checkpoint, class_name, raw=published, unpadded=unpadded, precision=precision, untrained_seed=untrained_seed
         )
 
-    def compute(shard: list[Utterance]) -> Iterator[np.ndarray]:
-        for utterance in shard:
-            if utterance.seconds < network().shortest:
+    def pooled(pack: list[tuple[Utterance, torch.Tensor]]) -> np.ndarray:
+        bounds, start = [], 0
+        for utterance, states in pack:
+            if published:
+                own = frames_by_proportion(utterance.spans, utterance.seconds, states.shape[1])
+            else:
+                own = frames_by_time(utterance.spans, network().frame_times(states.shape[1]))
+            bounds.append(start + own)
+            start += states.shape[1]
+        return pool(torch.cat([states for _, states in pack], 1), np.concatenate(bounds))
+
+    def compute(shard: list[Utterance]) -> list[np.ndarray]:
+        samples = samples_of(shard)
+        with one_at_a_time:
+            if (briefest := min(shard, key=lambda each: each.seconds)).seconds < network().shortest:
                 raise InputError(
-                    f"{utterance.path} is too short for {checkpoint.name!r}, which needs "
+                    f"{briefest.path} is too short for {checkpoint.name!r}, which needs "
                     f"{network().shortest * 1000:.0f} ms. Cut it with more context, or remove it."
                 )
-        for utterance, states in zip(shard, network().hidden_states([each.samples() for each in shard]), strict=True):
-            if published:
-                bounds = frames_by_proportion(utterance.spans, utterance.seconds, states.shape[1])
-            else:
-                bounds = frames_by_time(utterance.spans, network().frame_times(states.shape[1]))
-            if not np.isfinite(pooled := pool(states, bounds)).all():
-                raise InputError(f"Model {checkpoint.name!r} gave non-numbers for {utterance.path}. Check its weights.")
-            if on_states:
-                on_states(utterance, states)
-            yield pooled
+            heard, found = zip(shard, network().hidden_states(samples), strict=True), []
+            for pack in runs(heard, lambda each: each[1].shape[1], PACK_FRAMES["cuda"] if on_gpu else 0):
+                if not np.isfinite(means := pooled(pack)).all():
+                    path = next(each for each in pack if not np.isfinite(pooled([each])).all())[0].path
+                    raise InputError(f"Model {checkpoint.name!r} gave non-numbers for {path}. Check its weights.")
+                found.append(means)
+                for each in pack if on_states else ():
+                    on_states(*each)  # type: ignore[misc]
+        return found
 
     code = code_digest((*NETWORK_SOURCES, "encoders/speech.py", "feature_store.py"), NETWORK_LIBRARIES)
     recipe = digest(checkpoint.digest, published, unpadded, untrained_seed, arithmetic(precision), code)
     origin = checkpoint.origin | arithmetic(precision)
     if untrained_seed is not None:
         origin["name"] += " (untrained)"
-    return stored_by_shard(jobs, compute, recipe=recipe, origin=origin)
+    return stored_by_shard(
+        jobs, compute, recipe=recipe, origin=origin, threads=min(cpu_count(), _GPU_THREADS) if on_gpu else 1
+    )

@@ -1,6 +1,7 @@
 """Attention within utterances that lie end to end, in a form that survives rounding to bfloat16."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -13,15 +14,26 @@ from tonebook.networks.self_check import SelfCheck
 Attend = Callable[[torch.Tensor, torch.Tensor, torch.Tensor, Sequence[int]], torch.Tensor]
 
 
-def mask_between(lengths: Sequence[int], device: torch.device) -> torch.Tensor | None:
+@lru_cache(maxsize=1)  # Every block of a pack asks for the same.
+def _layout(lengths: tuple[int, ...], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+    """Each frame's utterance, and [utterance, frame] weights that average over one."""
+    with torch.inference_mode(False):
+        owner = torch.repeat_interleave(torch.tensor(lengths)).to(device)
+        members = owner == torch.arange(len(lengths), device=device)[:, None]
+        return owner, members / members.sum(1, keepdim=True)
+
+
+@lru_cache(maxsize=1)
+def mask_between(lengths: tuple[int, ...], device: torch.device, dtype: torch.dtype) -> torch.Tensor | None:
     if len(lengths) == 1:
         return None
-    owner = torch.repeat_interleave(torch.tensor(lengths)).to(device)
-    return torch.where(owner[:, None] == owner, 0.0, -torch.inf)[None, None]
+    owner, _ = _layout(lengths, device)
+    return torch.where(owner[:, None] == owner, 0.0, -torch.inf)[None, None].to(dtype)
 
 
 def attend_masked(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
-    return functional.scaled_dot_product_attention(query, key, value, mask_between(lengths, query.device), scale=1.0)
+    mask = mask_between(tuple(lengths), query.device, query.dtype)
+    return functional.scaled_dot_product_attention(query, key, value, mask, scale=1.0)
 
 
 class CentredAttention(nn.Module):
@@ -43,7 +55,8 @@ class CentredAttention(nn.Module):
     ) -> tuple[torch.Tensor, None]:
         """In place of a mask, it takes the utterances' lengths."""
         lengths = attention_mask or [hidden.shape[1]]
-        centred = torch.cat([each - each.mean(1, keepdim=True) for each in hidden.split(lengths, dim=1)], dim=1)
+        owner, averaging = _layout(tuple(lengths), hidden.device)
+        centred = hidden - (averaging @ hidden)[:, owner]  # A rounded mean serves as well.
         projected = self.q_proj(hidden) * self._scaling, self.k_proj(centred), self.v_proj(hidden)
         query, key, value = (each.unflatten(2, (self._heads, -1)).transpose(1, 2) for each in projected)
         return self.out_proj(self._attend(query, key, value, lengths).transpose(1, 2).flatten(2)), None

@@ -2,10 +2,11 @@
 
 import os
 import re
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from tonebook.errors import InputError, suggestion
 
@@ -56,6 +57,15 @@ def arithmetic(precision: str = "float32") -> dict[str, str]:
     return {"device": chosen_device().type, "precision": precision_that_runs(precision)}
 
 
-def computing_in(precision: str, device: torch.device) -> AbstractContextManager[Any]:
+@contextmanager
+def computing_in(precision: str, device: torch.device) -> Iterator[None]:
     """A context in which products are taken in `precision`."""
-    return torch.autocast(device.type, torch.bfloat16) if precision == "bfloat16" else nullcontext()
+    with ExitStack() as settings:
+        if precision == "bfloat16":
+            settings.enter_context(torch.autocast(device.type, torch.bfloat16))
+        if device.type == "cuda" and not torch.is_grad_enabled():
+            # By default cuDNN's float32 convolutions keep only 11 bits, and its attention plans anew for each length.
+            settings.enter_context(torch.backends.cudnn.flags(enabled=True, allow_tf32=False))
+            kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+            settings.enter_context(sdpa_kernel(kernels))
+        yield

@@ -9,6 +9,7 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from tonebook.networks import tuned_cuda
 from tonebook.networks.attention import CentredAttention, mask_between
 from tonebook.networks.devices import computing_in
 from tonebook.networks.self_check import SelfCheck
@@ -16,10 +17,10 @@ from tonebook.networks.self_check import SelfCheck
 # By device. Two seconds of the first convolution's output stay in a processor's cache.
 _CHUNK_FRAMES = {"cpu": 100, "cuda": 1500}
 # With fewer, reading the weights or starting the kernels dominates. With more, masked attention does.
-_PACK_FRAMES = {"cpu": 500, "cuda": 1500}
+PACK_FRAMES = {"cpu": 500, "cuda": 4000}
 
 
-def _runs(items: Iterable[Any], size: Callable[[Any], int], most: int) -> Iterator[list[Any]]:
+def runs(items: Iterable[Any], size: Callable[[Any], int], most: int) -> Iterator[list[Any]]:
     """Consecutive items, as many as fit in `most`, and at least one."""
     run: list[Any] = []
     for item in items:
@@ -59,19 +60,27 @@ class ChunkedConvolutions(nn.Module):
     def _windows(self, waveform: torch.Tensor) -> torch.Tensor:
         return waveform.unfold(0, self.first.conv.kernel_size[0], self.first.conv.stride[0])
 
-    def _normalised_first_layer(self, waveform: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        windows, norm = self._windows(waveform).double(), self.first.layer_norm
-        weight = self.first.conv.weight[:, 0].double()
-        variance = ((weight @ torch.cov(windows.T, correction=0)) * weight).sum(1)
-        weight = weight * (norm.weight / (variance + norm.eps).sqrt()).unsqueeze(1)
-        return weight.float(), (norm.bias - weight @ windows.mean(0)).float()
+    def normalised(self, means: torch.Tensor, products: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The first layer's weight and bias, from the windows' mean [..., sample] and mean products, in float64."""
+        norm, weight = self.first.layer_norm, self.first.conv.weight[:, 0].double()
+        variance = ((weight @ (products - means[..., None] * means[..., None, :])) * weight).sum(-1)
+        weight = weight * (norm.weight / (variance + norm.eps).sqrt())[..., None]
+        return weight.float(), (norm.bias - (weight @ means[..., None])[..., 0]).float()
+
+    def after_first(self, filtered: torch.Tensor) -> torch.Tensor:
+        """[frame, channel], from the first layer's normalised [window, channel]."""
+        hidden = self.first.activation(filtered.to(self._kernels[0].dtype)).T[None, :, None, :]
+        for layer, kernel in zip(self.rest, self._kernels, strict=True):
+            hidden = layer.activation(functional.conv2d(hidden, kernel, layer.conv.bias, (1, layer.conv.stride[0])))
+        return hidden[0, :, 0].T
 
     def _frames_in(self, waveform: torch.Tensor) -> int:
         return int((len(waveform) - self.width) // self.stride + 1)
 
     def _first_layer(self, waveform: torch.Tensor) -> Iterator[tuple[int, torch.Tensor]]:
         """(frames, output) for each piece. Spare rows fill whole strides, so pieces can lie end to end."""
-        weight, bias = self._normalised_first_layer(waveform)
+        whole = self._windows(waveform).double()
+        weight, bias = self.normalised(whole.mean(0), whole.T @ whole / len(whole))
         is_rounded = self._kernels[0].dtype == torch.bfloat16  # But not here: it would add noise to the waveform.
         for start in range(0, len(waveform) - self.width + 1, self._chunk_frames * self.stride):
             piece = waveform[start : start + (self._chunk_frames - 1) * self.stride + self.width]
@@ -80,19 +89,16 @@ class ChunkedConvolutions(nn.Module):
             windows = self._windows(functional.pad(piece, (0, length - len(piece))))
             with torch.autocast(windows.device.type, enabled=False) if is_rounded else nullcontext():
                 filtered = functional.linear(windows, weight, bias)
-            yield frames, self.first.activation(filtered.to(self._kernels[0].dtype))
+            yield frames, filtered
 
     def each(self, waveforms: Sequence[torch.Tensor]) -> list[torch.Tensor]:
         """[frame, channel] for each waveform."""
         kept = []
         pieces = (piece for waveform in waveforms for piece in self._first_layer(waveform))
-        for chunk in _runs(pieces, lambda piece: piece[0], self._chunk_frames):
-            hidden = (torch.cat([rows for _, rows in chunk]) if chunk[1:] else chunk[0][1]).T[None, :, None, :]
-            for layer, kernel in zip(self.rest, self._kernels, strict=True):
-                hidden = layer.activation(functional.conv2d(hidden, kernel, layer.conv.bias, (1, layer.conv.stride[0])))
-            start = 0
+        for chunk in runs(pieces, lambda piece: piece[0], self._chunk_frames):
+            hidden, start = self.after_first(torch.cat([rows for _, rows in chunk]) if chunk[1:] else chunk[0][1]), 0
             for frames, _ in chunk:
-                kept.append(hidden[0, :, 0].T[start : start + frames])
+                kept.append(hidden[start : start + frames])
                 start += frames + self._spare
         return list(torch.cat(kept).split([self._frames_in(waveform) for waveform in waveforms]))
 
@@ -111,21 +117,25 @@ def use_chunks(model: Any, check: SelfCheck) -> None:
         model.feature_extractor = chunked
 
 
-def _states_of_pack(model: Any, pack: Sequence[torch.Tensor]) -> Sequence[torch.Tensor]:
-    encoder = model.encoder
+def _block_inputs(model: Any, pack: Sequence[torch.Tensor]) -> tuple[torch.Tensor, list[int]]:
     frames = model.feature_extractor.each(pack)
     lengths = [len(each) for each in frames]
     projected = model.feature_projection(torch.cat(frames))[0]
     # This convolution pads with zeros itself, so more zeros change nothing.
-    positions = encoder.pos_conv_embed(pad_sequence(list(projected.split(lengths)), batch_first=True))
-    positions = torch.cat([each[:length] for each, length in zip(positions, lengths, strict=True)])
+    positions = model.encoder.pos_conv_embed(pad_sequence(list(projected.split(lengths)), batch_first=True))
+    return projected + torch.cat([each[:length] for each, length in zip(positions, lengths, strict=True)]), lengths
+
+
+def _states_of_pack(model: Any, pack: Sequence[torch.Tensor]) -> Sequence[torch.Tensor]:
+    encoder = model.encoder
+    hidden, lengths = (tuned_cuda.block_inputs if model.device.type == "cuda" else _block_inputs)(model, pack)
     takes_lengths = isinstance(encoder.layers[0].attention, CentredAttention)
-    mask = lengths if takes_lengths else mask_between(lengths, model.device)
-    states = [encoder.layer_norm(projected + positions)[None]]
+    mask = lengths if takes_lengths else mask_between(tuple(lengths), model.device, hidden.dtype)
+    states = [encoder.layer_norm(hidden)[None]]
     for layer in encoder.layers:
         output = layer(states[-1], attention_mask=mask)
         states.append(output[0] if isinstance(output, tuple) else output)
-    return torch.cat(states).split(lengths, dim=1)
+    return torch.cat(states).split(lengths, dim=1)[: len(pack)]
 
 
 def can_pack(model: Any, check: SelfCheck) -> bool:
@@ -153,7 +163,7 @@ def can_pack(model: Any, check: SelfCheck) -> bool:
 
 def packed_states(model: Any, waveforms: Sequence[torch.Tensor], precision: str = "float32") -> Iterator[torch.Tensor]:
     """[layer, frame, dimension] for each waveform. They share matrix products, and never hear one another."""
-    for pack in _runs(waveforms, len, _PACK_FRAMES[model.device.type] * model.feature_extractor.stride):
+    for pack in runs(waveforms, len, PACK_FRAMES[model.device.type] * model.feature_extractor.stride):
         with computing_in(precision, model.device):
             states = _states_of_pack(model, pack)
         yield from states

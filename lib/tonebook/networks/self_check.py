@@ -8,8 +8,7 @@ import torch
 
 from tonebook.networks.devices import computing_in
 
-# Relative error. A GPU's float32 convolutions keep only 11 bits.
-_TOLERANCE = {"float32": 5e-3, "bfloat16": 5e-2}
+_TOLERANCE = {"float32": 1e-3, "bfloat16": 5e-2}  # Relative error.
 
 
 @dataclass(frozen=True)

@@ -94,12 +94,12 @@ class SpeechNetwork:
         if self._extractor:
             batch = self._extractor(samples, sampling_rate=self._rate, return_tensors="np", **self._padding)
             samples = batch[self._extractor.model_input_names[0]][0]
-        return torch.from_numpy(samples).to(self._device)
+        return torch.from_numpy(samples)
 
     @torch.inference_mode()
     def outputs(self, samples: np.ndarray, *, hidden_states: bool) -> Any:
         """The model's own output for one utterance alone: padding would change wav2vec2's features."""
-        inputs = self._prepared(samples)[None]
+        inputs = self._prepared(samples)[None].to(self._device)
         with computing_in(self.precision, self._device):
             outputs = self._model(inputs, output_hidden_states=hidden_states)
         if "logits" in outputs:
@@ -111,7 +111,7 @@ class SpeechNetwork:
             return torch.cat(self.outputs(samples, hidden_states=True).hidden_states).float()
         if len(samples) > self._extractor.chunk_length * RATE + 1:
             raise InputError(f"This Whisper hears {self._extractor.chunk_length} s at most. Use shorter recordings.")
-        mel, frames = self._prepared(samples)[None], -(-len(samples) // self._stride)
+        mel, frames = self._prepared(samples)[None].to(self._device), -(-len(samples) // self._stride)
         with computing_in(self.precision, self._device):
             return torch.cat(whisper_states(self._model, mel, frames))
 

@@ -39,8 +39,12 @@ def accelerator() -> Any:
     return Accelerator(cpu=chosen_device().type == "cpu", kwargs_handlers=[waiting])
 
 
+def seed_of(*numbers: int) -> int:
+    return int(np.random.SeedSequence(numbers).generate_state(1, np.uint64)[0])
+
+
 def reseed(*numbers: int) -> None:
-    seed = int(np.random.SeedSequence(numbers).generate_state(1, np.uint64)[0])
+    seed = seed_of(*numbers)
     torch.default_generator.manual_seed(seed) if chosen_device().type == "cpu" else torch.manual_seed(seed)
 
 
@@ -57,6 +61,13 @@ class Step:
     number: int
     seed: int
     descents: int = 0
+
+    def check_finite(self, value: float) -> None:
+        if not math.isfinite(value):
+            raise InputError(
+                f"Training stopped at step {self.number}: the loss or its gradient is not a finite number. "
+                "The last checkpoint is unharmed. Lower the learning rate."
+            )
 
     def descend(
         self,
@@ -89,11 +100,7 @@ class Step:
                     parameter.grad = shared.reduce(own, "sum")
         logged = {name: float(value) for name, value in totals.items()}
         norm = float(torch.nn.utils.clip_grad_norm_(parameters, max_gradient_norm)) if max_gradient_norm else 0.0
-        if not math.isfinite(logged["loss"] + norm):
-            raise InputError(
-                f"Training stopped at step {self.number}: the loss or its gradient is not a finite number. "
-                "The last checkpoint is unharmed. Lower the learning rate."
-            )
+        self.check_finite(logged["loss"] + norm)
         optimiser.step()
         return logged
 

@@ -112,6 +112,9 @@ def save_generators(gans: Sequence[Ciwgan], folder: Path) -> list[dict[str, str]
     origins = []
     for gan in gans:
         name = "".join(letter if letter.isalnum() else "_" for letter in gan.voice) + f"-{gan.recipe}-{gan.seed}"
-        write_generators(folder / f"{name}.safetensors", gan.checkpoints, gan.settings, identity=gan.identity)
-        origins.append({"name": name, "digest": gan.identity, "precision": gan.settings.precision})
+        path = folder / f"{name}.safetensors"
+        write_generators(path, gan.checkpoints, gan.settings, identity=gan.identity, device=gan.device)
+        origins.append(
+            {"name": name, "digest": gan.identity, "device": gan.device, "precision": gan.settings.precision}
+        )
     return origins

@@ -1,14 +1,11 @@
 import subprocess
 import sys
-from dataclasses import replace
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 import torch
 
 import tonebook
-from support import ARCHITECTURES
 from tonebook.networks.devices import chosen_device
 from tonebook.runner import provenance
 
@@ -61,16 +58,3 @@ def test_a_start_without_a_gpu_does_not_wait_for_torch(monkeypatch):
     monkeypatch.setenv("PATH", "")
     program = "import sys, tonebook.runner.provenance as p; p.check_device(); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
-@pytest.mark.filterwarnings("error:The tuned")
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 5e-3), ("bfloat16", 0.03)])
-@pytest.mark.parametrize("name", ARCHITECTURES)
-def test_cuda_is_near_the_processor(name, precision, tolerance, speech, tiny_models, monkeypatch):
-    corpus = replace(speech, syllables=speech.syllables.head(40))
-    expected = tonebook.encode(corpus, tiny_models[name])[:]
-    monkeypatch.setenv("TONEBOOK_DEVICE", "cuda")
-    found = tonebook.encode(corpus, tiny_models[name], precision=precision)
-    assert found.origin["device"] == "cuda"
-    assert np.linalg.norm(found[:] - expected) < tolerance * np.linalg.norm(expected)
