@@ -45,7 +45,7 @@ tonebook.show(tonebook.plot.layer_changes(arms), report.CAPTION)
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
-model: str = "facebook/wav2vec2-base-960h"  # The wav2vec2 to fine-tune with and without tone marks. Empty for none.
+model: str = "facebook/wav2vec2-base-960h"  # The wav2vec2 or Whisper to fine-tune with and without tone marks. Empty for none.
 fine_tuning: dict = {"steps": 100, "batch": 1}  # Its settings. Those given, such as {steps: 450}, add to these. The manual's page on training lists them.
 seeds: int = 1  # How often that experiment is run, each time on another third of the syllables and speakers.
 pairs: list = []  # Models to compare as they are: [before, after], or [before, after, tonal or non-tonal] to name the language of the fine-tuning.
@@ -161,7 +161,7 @@ else:
 # %%
 changes, origins = [], []
 if model:
-    parent = tonebook.encode(speech, model, precision=precision)
+    parent = tonebook.encode(speech, model, encoding="unpadded", precision=precision)
     probes = [
         tonebook.fit_probes({"parent": parent, **states[turn]}, splits[turn])
         for turn in turns

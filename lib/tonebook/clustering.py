@@ -132,4 +132,4 @@ def _quality(rows: np.ndarray, labels: np.ndarray) -> tuple[int, int, float]:
     sizes = np.bincount(labels[members], minlength=1)
     sample = np.random.RandomState(0).permutation(members)[:_SILHOUETTE_ROWS]
     is_defined = 1 < len(set(labels[sample])) < len(sample)
-    return len(sizes), sizes.min(), silhouette_score(rows[sample], labels[sample]) if is_defined else np.nan
+    return len(sizes), int(sizes.min()), silhouette_score(rows[sample], labels[sample]) if is_defined else np.nan

@@ -19,7 +19,7 @@ from tonebook.training.fine_tuning import fine_tune
 from tonebook.training.heard import heard_units, refuse_heard
 from tonebook.training.pretraining import Pretraining, pretrain
 from tonebook.training.reading import load_clips
-from tonebook.training.top import spell
+from tonebook.training.spelling import spell
 
 SMALL = {"layers": 2, "width": 32, "channels": 16, "batch": 2, "crop_seconds": 1.0, "checkpoints": 1}
 TOLERANCE = 1e-4

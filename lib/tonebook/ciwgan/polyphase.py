@@ -44,8 +44,9 @@ class _InputGradient(torch.autograd.Function):
         return output.view_as(output)
 
     @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, None]:  # type: ignore[override]
-        return gradient, functional.conv_transpose2d(gradient, *context.saved_tensors, padding=_MARGIN), None
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, None]:
+        (kernel,) = context.saved_tensors
+        return gradient, functional.conv_transpose2d(gradient, kernel, padding=_MARGIN), None
 
 
 def _images(signal: torch.Tensor, steps: int) -> torch.Tensor:
@@ -84,7 +85,7 @@ class PolyphaseConvTranspose1d(nn.ConvTranspose1d):
     def __init__(self, in_channels: int, out_channels: int) -> None:
         super().__init__(in_channels, out_channels, KERNEL, STRIDE, PADDING, output_padding=1)
 
-    def forward(self, signal: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
+    def forward(self, signal: torch.Tensor) -> torch.Tensor:
         images, bias = _images(signal, signal.shape[2]), self.bias.repeat(STRIDE)
         phases = functional.conv_transpose2d(images, _kernel(self.weight), bias, padding=_MARGIN)
         return _signal(phases, self.out_channels)

@@ -60,18 +60,18 @@ def fine_tune(
     tones: Annotated[bool, typer.Option(help="Whether the targets have tone marks.")] = True,
     seed: Seed = 0,
 ) -> None:
-    """Fine-tune a wav2vec2 with CTC into OUT/model, and report its errors on a tenth that is held out."""
+    """Fine-tune a wav2vec2 or a Whisper with CTC into OUT/model, and report its errors on a tenth that is held out."""
     from tonebook.runner.results import write_table
     from tonebook.training import clips, fine_tuning, heard, loop, reading
 
     (model, corpus), pairs = split_pairs(words, "MODEL", "CORPUS")
-    recipe = fine_tuning.FineTuning.of(_settings(pairs))
-    wanted = _still_to_write(out, recipe.steps, "log.csv", "errors.csv", "model")
+    fine_tuning.FineTuning.of(settings := _settings(pairs))  # Refuse before any download.
     with loop.accelerator().main_process_first():
         parent = fine_tuning.tunable(model)
+        wanted = _still_to_write(out, fine_tuning.recipe_for(parent, settings).steps, "log.csv", "errors.csv", "model")
         speech, skipped = reading.load_clips(corpus, language=language, transcribed=True)
     held_out, trained_on = clips.draw(speech, _HELD_OUT_SHARE * clips.duration(speech), seed=seed)
-    tuned = fine_tuning.fine_tune(trained_on, model, tones=tones, seed=seed, out=out, **recipe.model_dump())
+    tuned = fine_tuning.fine_tune(trained_on, model, tones=tones, seed=seed, out=out, **settings)
     if loop.accelerator().is_main_process:
         rates = tuned.error_rates(held_out).dropna(axis=1)
         for name, table in {"log.csv": tuned.log, "errors.csv": rates}.items():

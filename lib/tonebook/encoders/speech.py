@@ -76,6 +76,7 @@ def encode(
     :param encoding: with `"model"`, the model's processor prepares the audio and its stride times the frames.
         `"published"` follows the code of Shen et al.: the raw waveform, and frames in proportion to the utterance's
         length. `"unpadded"` is `"model"`, but Whisper hears the utterance without padding to 30 s.
+        A Whisper from `fine_tune` always does.
     :param precision: `"float32"`, or `"bfloat16"`, which is faster and less exact. Where the hardware lacks it,
         float32 runs. The result's `origin` says which ran.
     :returns: hidden states [syllable, layer, dimension], in the order of `corpus.syllables`. Layer 0 is the first
@@ -104,7 +105,8 @@ def encode_utterances(
 ) -> Features:
     """`on_states` is shown the [layer, frame, dimension] of each utterance that the cache lacks."""
     published = encoding == "published"
-    unpadded = encoding == "unpadded" and checkpoint.config["model_type"] == "whisper"  # No other model pads.
+    is_whisper = checkpoint.config["model_type"] == "whisper"  # No other model pads.
+    unpadded = is_whisper and (encoding == "unpadded" or checkpoint.config.get("trained_unpadded", False))
     on_gpu, one_at_a_time = chosen_device().type == "cuda", Lock()
 
     @cache

@@ -89,6 +89,8 @@ class SpeechNetwork:
         return (np.arange(frames) * self._stride + self._width / 2) / self._rate
 
     def _prepared(self, samples: np.ndarray) -> torch.Tensor:
+        if self._is_whisper and len(samples) > self._extractor.chunk_length * RATE + 1:
+            raise InputError(f"This Whisper hears {self._extractor.chunk_length} s at most. Use shorter recordings.")
         if self._rate != RATE:
             samples = soxr.resample(samples, RATE, self._rate)
         if self._extractor:
@@ -109,8 +111,6 @@ class SpeechNetwork:
     def _states_alone(self, samples: np.ndarray) -> torch.Tensor:
         if not self._is_whisper:
             return torch.cat(self.outputs(samples, hidden_states=True).hidden_states).float()
-        if len(samples) > self._extractor.chunk_length * RATE + 1:
-            raise InputError(f"This Whisper hears {self._extractor.chunk_length} s at most. Use shorter recordings.")
         mel, frames = self._prepared(samples)[None].to(self._device), -(-len(samples) // self._stride)
         with computing_in(self.precision, self._device):
             return torch.cat(whisper_states(self._model, mel, frames))
@@ -122,6 +122,15 @@ class SpeechNetwork:
             yield from packed_states(self._model.base_model, list(map(self._prepared, utterances)), self.precision)
         else:
             yield from map(self._states_alone, utterances)
+
+    @torch.inference_mode()
+    def spectral_features(self, samples: np.ndarray) -> torch.Tensor:
+        """[frame, feature]: Whisper's log-mel frames in pairs, or the output of wav2vec2's convolutions."""
+        prepared = self._prepared(samples)
+        if self._is_whisper:
+            return prepared.T.reshape(-1, 2 * len(prepared))
+        with computing_in(self.precision, self._device):
+            return self._model.feature_extractor(prepared[None].to(self._device))[0].T.float()
 
     @torch.inference_mode()
     def logits(self, utterances: Sequence[np.ndarray]) -> Iterator[torch.Tensor]:

@@ -13,13 +13,17 @@ def _start_of_block(block: Any, hidden: torch.Tensor, frames: int) -> torch.Tens
     return hidden + block.fc2(block.activation_fn(block.fc1(block.final_layer_norm(hidden))))
 
 
+def first_state(encoder: Any, mel: torch.Tensor) -> torch.Tensor:
+    hidden = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(mel)))).mT
+    return hidden + encoder.embed_positions.weight[: hidden.shape[1]]
+
+
 def whisper_states(encoder: Any, mel: torch.Tensor, frames: int | None = None) -> list[torch.Tensor]:
     """[batch, frame, dimension] for each layer, from [batch, band, frame]. It takes the first positional embeddings.
 
     `frames` keeps only so many, for inference, which spares the last block most of its work on padding.
     """
-    hidden = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(mel)))).mT
-    states = [hidden + encoder.embed_positions.weight[: hidden.shape[1]]]
+    states = [first_state(encoder, mel)]
     for block in encoder.layers:
         if frames and block is encoder.layers[-1]:
             output = _start_of_block(block, states[-1], frames)

@@ -1,9 +1,8 @@
-"""Fine-tune a wav2vec2 to spell what it hears, with the CTC loss."""
+"""Fine-tune a wav2vec2 or a Whisper's encoder to spell what it hears, with the CTC loss."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -15,36 +14,46 @@ from tonebook.networks.architectures import NETWORK_LIBRARIES, speech_checkpoint
 from tonebook.networks.checkpoints import Checkpoint
 from tonebook.networks.devices import precision_that_runs
 from tonebook.training.clips import Clip
+from tonebook.training.fronts import masked
 from tonebook.training.frozen import FROZEN_SOURCES, frozen_output
 from tonebook.training.loop import Measures, Step, accelerator, reseed, train, warm_then_decay
 from tonebook.training.settings import Count, Positive, Recipe, Share
+from tonebook.training.spelling import BLANK, WITHHELD, ctc_loss, frames_needed, is_tone_mark, spell
 from tonebook.training.state import Learner, saved_state
-from tonebook.training.top import BLANK, new_top, spell
+from tonebook.training.top import WHOLE, is_whisper, new_top
 from tonebook.training.tuned import FineTuned
 
-_SOURCES = ("training/fine_tuning.py", "training/top.py", "training/loop.py", *FROZEN_SOURCES)
+_SOURCES = (*(f"training/{name}.py" for name in ("fine_tuning", "top", "fronts", "spelling", "loop")), *FROZEN_SOURCES)
+_FOR_WHISPER = {"trained_layers": "all", "steps": 1200, "batch": 6, "learning_rate": 4e-4}
 
 
 class FineTuning(Recipe):
     steps: Count = 40
-    trained_layers: Count = 3  # The top ones. Those below are frozen, and so are the convolutions.
+    trained_layers: Count | Literal["all"] = 3  # The top blocks. "all" adds what lies below the first.
     batch: Count = 2  # Clips in one part.
     parts: Count = 1  # Parts in one step. Processes share them out.
     learning_rate: Positive = 5e-4
     head_learning_rate: Positive = 3e-3
     warmup: Share = 0.1
     dropout: Share = 0.0
+    masking: Share = 0.05  # Of the input's frames, where all layers are trained.
 
 
-def _frames_needed(symbols: Sequence[str]) -> int:
-    """CTC puts a blank between two equal symbols."""
-    return 2 * len(symbols) - sum(1 for _ in groupby(symbols))
+def recipe_for(parent: Checkpoint, settings: Mapping[str, Any]) -> FineTuning:
+    recipe = FineTuning.of((_FOR_WHISPER if is_whisper(parent) else {}) | dict(settings))
+    if settings.get("masking") and recipe.masking and recipe.trained_layers != "all":
+        raise InputError(
+            "Frozen layers hear each clip only once, unmasked. Set `trained_layers` to all, or drop `masking`."
+        )
+    return recipe
 
 
 def tunable(model: str | Path) -> Checkpoint:
     checkpoint = speech_checkpoint(model)
-    if checkpoint.config["model_type"] != "wav2vec2" or checkpoint.config.get("add_adapter"):
-        raise InputError(f"Model {checkpoint.name!r} cannot be fine-tuned here. Use a wav2vec2 without adapters.")
+    if checkpoint.config["model_type"] not in ("wav2vec2", "whisper") or checkpoint.config.get("add_adapter"):
+        raise InputError(
+            f"Model {checkpoint.name!r} cannot be fine-tuned here. Use a Whisper, or a wav2vec2 without adapters."
+        )
     return checkpoint
 
 
@@ -53,17 +62,20 @@ def fine_tune(
     model: str | Path,
     *,
     tones: bool = True,
+    withhold: Collection[str] = (),
     precision: str = "float32",
     seed: int = 0,
     out: str | Path | None = None,
     name: str = "Fine-tuning",
     **settings: Any,
 ) -> FineTuned:
-    """Train a model's top layers to spell what is said. Calling it again resumes, or returns what is finished.
+    """Train a model, or its top layers, to spell what is said. Calling it again resumes, or returns what is finished.
 
     :param clips: transcribed speech, from `cut_clips` or `load_clips`.
-    :param model: a wav2vec2, as a hub name or a folder.
+    :param model: a wav2vec2 or a Whisper, as a hub name or a folder.
     :param tones: whether a tone mark follows each syllable, or a plain boundary.
+    :param withhold: syllables whose tones are not taught, spelt as in the column `syllable`. They are still heard and
+        spelt, but any tone mark after them counts as right.
     :param precision: of the frozen layers, and of all that the result encodes, as for `encode`.
     :param seed: draws the same batches with tone marks as without.
     :param out: a new folder, or that of a run to resume. By default the run is kept in the cache.
@@ -77,10 +89,19 @@ def fine_tune(
     >>> list(tuned.error_rates(clips[2:3]))
     ['letter_error_rate', 'tone_error_rate']
     """
-    recipe, parent, precision = FineTuning.of(settings), tunable(model), precision_that_runs(precision)
-    frozen, device = max(parent.config["num_hidden_layers"] - recipe.trained_layers, 0), accelerator().device
-    targets = [spell(clip.said, tones=tones) for clip in clips]
-    identity = digest(recipe.model_dump(), parent.digest, [clip.key for clip in clips], targets, seed)
+    FineTuning.of(settings)  # Refuse before any download.
+    parent, precision, device = tunable(model), precision_that_runs(precision), accelerator().device
+    recipe, blocks = (
+        recipe_for(parent, settings),
+        parent.config["encoder_layers" if is_whisper(parent) else "num_hidden_layers"],
+    )
+    frozen = WHOLE if recipe.trained_layers == "all" else max(blocks - recipe.trained_layers, 0)
+    withheld = {withhold} if isinstance(withhold, str) else set(withhold)
+    if withheld and withheld.isdisjoint(spelt for clip in clips for spelt, _ in clip.said):
+        raise InputError(f"No clip has a syllable of `withhold`, such as {min(withheld)!r}. Spell them without tones.")
+    targets = [spell(clip.said, tones=tones, withheld=withheld) for clip in clips]
+    used = recipe.model_dump(exclude=None if frozen == WHOLE else {"masking"})
+    identity = digest(used, parent.digest, [clip.key for clip in clips], targets, seed)
     identity = identity if precision == "float32" else digest(identity, precision)
     folder = Path(out or cache_root() / "training" / digest(identity, code_digest(_SOURCES, NETWORK_LIBRARIES))[:32])
     if out:  # Refuse before any work.
@@ -88,21 +109,20 @@ def fine_tune(
     with accelerator().main_process_first():
         paths = frozen_output(clips, parent, frozen, "training", precision)
     frames = [len(np.load(path, mmap_mode="r")) for path in paths]
-    usable = [each for each in np.argsort(frames, kind="stable") if 0 < _frames_needed(targets[each]) <= frames[each]]
+    usable = [each for each in np.argsort(frames, kind="stable") if 0 < frames_needed(targets[each]) <= frames[each]]
     if len(usable) < recipe.batch:
         raise InputError(
             f"{len(usable)} transcribed clips are less than one batch of {recipe.batch}. Add data, or lower `batch`."
         )
-    symbols = [BLANK, *sorted({symbol for each in usable for symbol in targets[each]})]
-    numbers = {symbol: number for number, symbol in enumerate(symbols)}
+    symbols = [BLANK, *sorted({symbol for each in usable for symbol in targets[each]} - {WITHHELD})]
+    if tones and withheld and not any(map(is_tone_mark, symbols)):
+        raise InputError("With those syllables withheld, no tone is left to teach. Withhold fewer.")
     with torch.random.fork_rng():
         reseed(seed)
         top = new_top(parent, frozen, symbols, recipe.dropout).to(device)
     peaks = (recipe.learning_rate, recipe.head_learning_rate)
-    groups: list[dict[str, Any]] = [
-        {"params": [*top.blocks.parameters(), *top.norm.parameters()]},
-        {"params": top.head.parameters()},
-    ]
+    below = [each for name, each in top.named_parameters() if each.requires_grad and not name.startswith("head.")]
+    groups: list[dict[str, Any]] = [{"params": below}, {"params": top.head.parameters()}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
 
     def measure() -> Measures:
@@ -111,10 +131,8 @@ def fine_tune(
         chosen = usable[max(first, 0) : first + recipe.batch]
         hidden = pad_sequence([torch.from_numpy(np.load(paths[each])) for each in chosen], batch_first=True)
         lengths, wanted = torch.tensor([frames[each] for each in chosen]), [targets[each] for each in chosen]
-        guesses = top(hidden.to(device), lengths).transpose(0, 1)
-        guesses = guesses.cpu() if device.type == "mps" else guesses  # Not every torch has CTC there.
-        spelt = torch.tensor([numbers[symbol] for target in wanted for symbol in target], device=guesses.device)
-        return {"loss": torch.nn.functional.ctc_loss(guesses, spelt, lengths, torch.tensor(list(map(len, wanted))))}
+        hidden = masked(hidden, recipe.masking) if frozen == WHOLE else hidden
+        return {"loss": ctc_loss(top(hidden.to(device), lengths), lengths, wanted, symbols)}
 
     def update(step: Step) -> dict[str, float]:
         for group, peak in zip(optimiser.param_groups, peaks, strict=True):

@@ -40,7 +40,7 @@ def write_tensors(path: Path, tensors: Mapping[str, torch.Tensor], metadata: dic
 def _checksum(tensors: Mapping[str, torch.Tensor]) -> str:
     checksum = 0
     for name in sorted(tensors):
-        checksum = zlib.crc32(tensors[name].cpu().flatten().view(torch.uint8).numpy(), checksum)  # type: ignore[arg-type]
+        checksum = zlib.crc32(tensors[name].cpu().flatten().view(torch.uint8).numpy(), checksum)
     return str(checksum)
 
 

@@ -1,4 +1,4 @@
-"""The part of a wav2vec2 that fine-tuning trains, and the symbols that it spells with."""
+"""The part of a model that fine-tuning trains."""
 
 import unicodedata
 from typing import Any
@@ -7,37 +7,50 @@ import torch
 from torch import nn
 
 from tonebook.networks.checkpoints import Checkpoint, load_weights
-from tonebook.training.clips import Said
+from tonebook.training.fronts import Wav2Vec2Front, WhisperFront
+from tonebook.training.spelling import BLANK, BOUNDARY
 
-BLANK, BOUNDARY = "<pad>", "|"
+WHOLE = -1  # As the last frozen layer: not even layer 0 is.
 
 
-def spell(said: Said, *, tones: bool) -> list[str]:
-    """Letters, and a mark after each syllable: its tone, or a plain boundary. Both targets are equally long."""
-    return [symbol for spelt, tone in said for symbol in (*spelt, f"<{tone}>" if tones and tone else BOUNDARY)]
+def is_whisper(checkpoint: Checkpoint) -> bool:
+    return bool(checkpoint.config["model_type"] == "whisper")
+
+
+def load_body(checkpoint: Checkpoint) -> Any:
+    import transformers
+
+    if is_whisper(checkpoint):
+        return load_weights(checkpoint, transformers.WhisperModel, part="encoder.")
+    return load_weights(checkpoint, transformers.Wav2Vec2Model)
 
 
 class Top(nn.Module):
-    """The model's own upper blocks, and a new output layer."""
+    """The model's own layers above `frozen`, and a new output layer."""
 
     def __init__(self, model: Any, frozen: int, symbols: int, dropout: float) -> None:
         super().__init__()
-        self.blocks = model.encoder.layers[frozen:]
-        self.norm = model.encoder.layer_norm if model.config.do_stable_layer_norm else nn.Identity()
+        of_whisper = model.config.model_type == "whisper"
+        self.blocks = model.encoder.layers[max(frozen, 0) :]
+        self.norm = model.encoder.layer_norm if of_whisper or model.config.do_stable_layer_norm else nn.Identity()
         self.head = nn.Linear(model.config.hidden_size, symbols)
-        for module in self.blocks.modules():
+        self.front: nn.Module | None = None
+        if frozen == WHOLE:
+            self.front = WhisperFront(model.encoder) if of_whisper else Wav2Vec2Front(model)
+        for module in self.modules():
             if isinstance(module, nn.Dropout):
                 module.p = dropout
             elif isinstance(getattr(module, "dropout", None), float):
                 module.dropout = dropout  # Attention keeps its own as a number.
 
     def states(self, hidden: torch.Tensor, lengths: torch.Tensor | None = None) -> list[torch.Tensor]:
-        """Each block's output, for [clip, frame, dimension] padded beyond `lengths`."""
-        mask, outputs = None, []
-        if lengths is not None:
-            mask = (torch.arange(hidden.shape[1]) < lengths[:, None])[:, None, None].to(hidden.device)
+        """Each trained layer, for [clip, frame, feature] padded with zeros beyond `lengths`."""
+        ends = torch.tensor([hidden.shape[1]]) if lengths is None else lengths
+        is_inside, outputs = (torch.arange(hidden.shape[1]) < ends[:, None]).to(hidden.device), []
+        if self.front:
+            outputs.append(hidden := self.front(hidden, is_inside))
         for block in self.blocks:
-            output = block(hidden, attention_mask=mask)
+            output = block(hidden, attention_mask=None if lengths is None else is_inside[:, None, None])
             outputs.append(hidden := output[0] if isinstance(output, tuple) else output)
         return [*outputs[:-1], self.norm(hidden)]
 
@@ -47,11 +60,11 @@ class Top(nn.Module):
 
 def new_top(checkpoint: Checkpoint, frozen: int, symbols: list[str], dropout: float) -> Top:
     """Where the model could spell already, each symbol starts from its nearest old one."""
-    from transformers import Wav2Vec2CTCTokenizer, Wav2Vec2ForCTC, Wav2Vec2Model
+    from transformers import Wav2Vec2CTCTokenizer, Wav2Vec2ForCTC
 
     has_head = "Wav2Vec2ForCTC" in checkpoint.config.get("architectures", ())
     if not (has_head and (checkpoint.folder / "vocab.json").exists()):
-        return Top(load_weights(checkpoint, Wav2Vec2Model), frozen, len(symbols), dropout)
+        return Top(load_body(checkpoint), frozen, len(symbols), dropout)
     model, tokenizer = load_weights(checkpoint, Wav2Vec2ForCTC), Wav2Vec2CTCTokenizer.from_pretrained(checkpoint.folder)
     top = Top(model.wav2vec2, frozen, len(symbols), dropout)
     old = {token.lower(): number for token, number in tokenizer.get_vocab().items()}

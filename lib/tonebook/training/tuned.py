@@ -21,26 +21,27 @@ from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.encoders.speech import frames_by_time, pool
 from tonebook.feature_store import Features, stored_by_shard
 from tonebook.networks.architectures import NETWORK_LIBRARIES
-from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, load_weights
+from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor
 from tonebook.networks.devices import arithmetic, chosen_device, computing_in
 from tonebook.networks.inference import for_inference
 from tonebook.networks.packing import frame_geometry
 from tonebook.ownership import owned_folder
 from tonebook.progress import progress
 from tonebook.training.clips import Clip
-from tonebook.training.export import save_model
+from tonebook.training.export import save_wav2vec2, save_whisper
 from tonebook.training.frozen import FROZEN_SOURCES, encode_parent, frozen_output
 from tonebook.training.heard import write_heard
-from tonebook.training.top import BOUNDARY, Top, spell
+from tonebook.training.spelling import BOUNDARY, is_tone_mark, spell
+from tonebook.training.top import WHOLE, Top, is_whisper, load_body
 
-_SOURCES = (*FROZEN_SOURCES, "training/tuned.py", "training/top.py", "encoders/speech.py")
+_SOURCES = (*FROZEN_SOURCES, "training/tuned.py", "training/top.py", "training/fronts.py", "encoders/speech.py")
 
 
 def error_rate(references: list[list[str]], guesses: list[list[str]], *, marks: bool) -> float:
     """Edits for each tone mark, or else for each letter."""
 
     def only(symbols: list[str]) -> str:
-        return " ".join(symbol for symbol in symbols if symbol != BOUNDARY and (len(symbol) > 1) == marks)
+        return " ".join(symbol for symbol in symbols if symbol != BOUNDARY and is_tone_mark(symbol) == marks)
 
     pairs = [(only(said), only(guess)) for said, guess in zip(references, guesses, strict=True) if only(said)]
     return jiwer.wer([said for said, _ in pairs], [guess for _, guess in pairs]) if pairs else np.nan
@@ -52,7 +53,10 @@ def _loaded(path: Path) -> torch.Tensor:
 
 @dataclass(frozen=True, repr=False)
 class FineTuned:
-    """What `fine_tune` returns. Its `log` has the `loss` at each `step`. Layers 0 to `frozen` are the parent's."""
+    """What `fine_tune` returns. Its `log` has the `loss` at each `step`.
+
+    Layers 0 to `frozen` are the parent's. It is -1 if the whole model was trained.
+    """
 
     parent: Checkpoint
     top: Top
@@ -72,7 +76,9 @@ class FineTuned:
 
         top = deepcopy(self.top)
         top.config = transformers.PreTrainedConfig()  # It has no convolutions to swap.
-        return for_inference(top, self.precision)
+        top.front = None  # Tuning would strip the weight norm, whose class the copy shares with the original.
+        for_inference(top, self.precision).front = self.top.front
+        return top
 
     def error_rates(self, clips: Sequence[Clip]) -> pd.DataFrame:
         """Transcribe speech by greedy decoding, and count the edits that would put it right.
@@ -90,24 +96,17 @@ class FineTuned:
         return pd.DataFrame({"letter_error_rate": [letters], "tone_error_rate": [tones]})
 
     def save(self, folder: str | Path) -> Path:
-        """Write a `Wav2Vec2ForCTC` with its vocabulary, which any chapter can take as a model.
+        """Write a `Wav2Vec2ForCTC`, or a Whisper's encoder and `ctc_head`, which any chapter can take as a model.
 
         :param folder: only files that tonebook wrote there, and that are unchanged, are replaced.
         :returns: the folder.
         """
-        import transformers
-
-        body = load_weights(self.parent, transformers.Wav2Vec2Model)
-        body.encoder.layers = body.encoder.layers[: self.frozen] + self.top.blocks
-        if body.config.do_stable_layer_norm:
-            body.encoder.layer_norm = self.top.norm
-        body.config.update({"vocab_size": len(self.symbols), "pad_token_id": 0})
-        with torch.device("meta"):
-            model = transformers.Wav2Vec2ForCTC(body.config)
-        model.wav2vec2, model.lm_head = body, self.top.head
+        body = load_body(self.parent)
+        # A `Top` shares its modules with the body that it is made of, so this puts the trained weights in their places.
+        (shell := Top(body, self.frozen, len(self.symbols), 0)).load_state_dict(self.top.state_dict())
         vocabulary = {symbol: number for number, symbol in enumerate(self.symbols)}
         with owned_folder(Path(folder)) as partial:
-            save_model(model, partial, load_feature_extractor(self.parent, transformers.Wav2Vec2FeatureExtractor))
+            (save_whisper if is_whisper(self.parent) else save_wav2vec2)(body, shell.head, partial, self.parent)
             (partial / "vocab.json").write_text(json.dumps(vocabulary), encoding="utf-8")
             write_heard(partial, self.clips, parent=self.parent)
         return Path(folder)
@@ -120,11 +119,15 @@ class FineTuned:
         """
         import transformers
 
-        encode_parent(corpus, self.parent, self.frozen, self.precision)
-        stride, width = frame_geometry(transformers.Wav2Vec2Config.from_pretrained(self.parent.folder))
-        rate = load_feature_extractor(self.parent, transformers.Wav2Vec2FeatureExtractor).sampling_rate
+        if self.frozen != WHOLE:
+            encode_parent(corpus, self.parent, self.frozen, self.precision)
         jobs, top = utterances(corpus), self._for_inference()
-        top.norm = torch.nn.Identity()  # `tonebook.encode` reads each block before any final norm.
+        extractor = load_feature_extractor(self.parent, transformers.AutoFeatureExtractor)
+        if is_whisper(self.parent):
+            stride, width = 2 * extractor.hop_length, 0
+        else:
+            stride, width = frame_geometry(transformers.Wav2Vec2Config.from_pretrained(self.parent.folder))
+            top.norm = torch.nn.Identity()  # `tonebook.encode` reads its blocks before any final norm.
 
         @cache
         def inputs() -> dict[Clip, Path]:
@@ -136,7 +139,7 @@ class FineTuned:
                 hidden = _loaded(inputs()[Clip.of(utterance)])
                 with torch.inference_mode(), computing_in(self.precision, chosen_device()):
                     states = torch.cat(top.states(hidden)).float()
-                times = (np.arange(hidden.shape[1]) * stride + width / 2) / rate
+                times = (np.arange(hidden.shape[1]) * stride + width / 2) / extractor.sampling_rate
                 yield pool(states, frames_by_time(utterance.spans, times))
 
         weights = hashlib.sha256(safetensors.torch.save(self.top.state_dict())).hexdigest()

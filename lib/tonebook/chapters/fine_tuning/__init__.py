@@ -8,7 +8,7 @@ from tonebook.chapters.definition import Chapter, Headline, Verified, Work, enco
 
 def _shared_work(values: Mapping[str, Any]) -> list[Work]:
     compared = encodings((model for pair in values["pairs"] for model in pair[:2]), values)
-    return compared + encodings(filter(None, [values["model"]]), values, encoding="model")
+    return compared + encodings(filter(None, [values["model"]]), values, encoding="unpadded")
 
 
 CHAPTER = Chapter(

@@ -36,9 +36,11 @@ def show_runs(runs: pd.DataFrame, check: Check) -> None:
 
 def show_training(runs: pd.DataFrame, log: pd.DataFrame, design: pd.DataFrame, check: Check) -> None:
     voices = "by speakers whom it never heard" if design["speakers_held_out"].item() else "in voices that it has heard"
+    frozen = runs["frozen_layers"].iloc[0]
     page.say(
-        f"Layers 0 to {runs['frozen_layers'].iloc[0]} are frozen. The probe is tested on "
-        f"{design['tested'].item():,} tokens of syllable types that fine-tuning never met, {voices}."
+        "Every layer is trained." if frozen < 0 else f"Layers 0 to {frozen} are frozen.",
+        "The probe is tested on "
+        f"{design['tested'].item():,} tokens of syllable types that fine-tuning never met, {voices}.",
     )
     page.show_figure(training_log(log), "The training loss of each run: CTC, for each symbol.", name="training_loss")
     show_runs(runs, check)
