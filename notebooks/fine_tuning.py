@@ -114,7 +114,7 @@ run.keep(confounds=guessed)
 #
 # Both runs learn to spell with the CTC loss, which the primer explains. After each syllable, one writes a tone
 # mark and the other a plain boundary, so the targets are equally long. They start from the same weights and see
-# the same batches. Only the top layers are trained. The output of the others is computed once and kept, which
+# the same batches. By default only the top layers are trained. The output of the others is computed once and kept, which
 # is what brings the experiment within reach of a laptop.
 
 # %%
@@ -245,6 +245,7 @@ run.save(data={speech.name: speech.digest} | miniatures.digests(sets), models=or
 # |---|---|
 # | Does it hold for my recordings? | `-p corpus recordings/ -p language vie` |
 # | Do more layers gain more? | `-p fine_tuning '{trained_layers: 6}'` |
+# | What if a whole model is trained? | `-p model openai/whisper-tiny.en -p fine_tuning '{steps: 1200}'` |
 # | Does longer training pass the check? | `-p fine_tuning '{steps: 2000}'` |
 # | How much does the split matter? | `-p seeds 3` |
 # | What did my own fine-tuning do? | `-p model '' -p pairs '[[base/, tuned/]]'` |

@@ -108,7 +108,7 @@ jobs:
           restore-keys: gpu-${{ env.PROFILE }}-
       - run: make setup
       - name: Compare the GPU's features with the processor's
-        run: .venv/bin/pytest -q tests/encoders/test_gpu.py
+        run: .venv/bin/pytest -q tests/test_cuda.py
       - name: Execute the notebooks
         run: |
           read -ra chapters <<< "$CHAPTERS"

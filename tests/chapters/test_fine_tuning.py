@@ -35,6 +35,15 @@ def test_the_chapter_on_a_users_folder(recordings, tiny_models, tmp_path):
     assert page.count("The check fails: held-out tone errors are") == 2 and "explanation is not tested here" in page
 
 
+def test_the_chapter_trains_a_whole_whisper(recordings, tiny_models, tmp_path):
+    parameters = {"corpus": str(recordings), "language": "cmn", "model": str(tiny_models["whisper"])}
+    effects = tables_of("fine_tuning", parameters | {"fine_tuning": "{steps: 3, learning_rate: 0.1}"}, tmp_path)[
+        "effects"
+    ]
+    assert effects["layer"].tolist() == [0, 1, 2] * 3 and effects.query("layer == 0")["difference"].any()
+    assert "Every layer is trained." in (tmp_path / "fine_tuning.ipynb").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     ("language", "rates", "passed"),
     [

@@ -85,7 +85,7 @@ class PolyphaseConvTranspose1d(nn.ConvTranspose1d):
     def __init__(self, in_channels: int, out_channels: int) -> None:
         super().__init__(in_channels, out_channels, KERNEL, STRIDE, PADDING, output_padding=1)
 
-    def forward(self, signal: torch.Tensor) -> torch.Tensor:
+    def forward(self, signal: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
         images, bias = _images(signal, signal.shape[2]), self.bias.repeat(STRIDE)
         phases = functional.conv_transpose2d(images, _kernel(self.weight), bias, padding=_MARGIN)
         return _signal(phases, self.out_channels)

@@ -37,6 +37,7 @@ class Top(nn.Module):
         self.front: nn.Module | None = None
         if frozen == WHOLE:
             self.front = WhisperFront(model.encoder) if of_whisper else Wav2Vec2Front(model)
+        module: Any
         for module in self.modules():
             if isinstance(module, nn.Dropout):
                 module.p = dropout
