@@ -18,9 +18,10 @@ sphinx:
     extensions:
       [jupyter_book, myst_nb, sphinx.ext.autodoc, sphinx_book_theme, sphinx_copybutton, sphinx_external_toc,
        sphinx_comments, sphinx_design, sphinx_togglebutton, sphinxcontrib.bibtex]
-    html_show_search_summary: false # A page opened from disk may not fetch others.
+    html_show_search_summary: false # tonebook.js shows snippets that work from disk too.
     html_static_path: [book/_static]
     html_css_files: [tonebook.css]
+    html_js_files: [tonebook.js]
     html_theme_options:
       navbar_persistent: [] # The sidebar has the search box already.
     autodoc_typehints: none

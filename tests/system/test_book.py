@@ -69,3 +69,45 @@ def test_links_lead_somewhere_audio_plays_and_no_log_or_path_shows(visit, name):
 def test_search_finds_a_chapter(visit):
     page = visit("search.html?q=Nyquist")
     assert "discover tones" in page.wait_for_selector("ul.search a[href*='notebooks/ciwgan']").inner_text()
+    assert page.wait_for_selector("ul.search .context mark").inner_text() == "Nyquist"
+    page.click("ul.search a[href*='notebooks/ciwgan']")
+    assert page.wait_for_selector("article .highlighted", state="attached").text_content() == "Nyquist"
+
+
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
+
+
+def test_a_figure_opens_large_on_a_tap(visit):
+    page = visit("book/studies/chokri_classifiers.html", **PHONE)
+    page.locator("article img").first.tap()
+    assert page.locator("dialog.enlarged img").bounding_box()["width"] >= 760
+    page.get_by_role("button", name="Close", exact=True).tap()
+    page.wait_for_selector("dialog.enlarged", state="detached")
+
+
+@pytest.mark.parametrize("name", ["book/studies/chokri_classifiers", "docs/speed"])
+def test_a_table_says_that_it_scrolls_if_and_only_if_it_does(name, visit):
+    page = visit(f"{name}.html", **PHONE)
+    page.wait_for_selector(".is-cut")
+    assert page.eval_on_selector_all(
+        ".scrolls, .pst-scrollable-table-container",
+        """all => all.every(box =>
+            (box.scrollWidth > box.clientWidth + 1) == getComputedStyle(box, '::before').content.includes('Scroll'))""",
+    )
+
+
+def test_the_contents_drawer_closes_after_a_choice(visit):
+    page = visit("docs/training.html", **PHONE)
+    page.locator(".secondary-toggle:visible").tap()
+    page.locator("dialog[open]").get_by_role("link", name="Heard audio").tap()
+    page.wait_for_selector("dialog[open]", state="detached")
+    page.wait_for_function("Math.abs(document.getElementById('heard-audio').getBoundingClientRect().top) < 200")
+
+
+def test_players_have_names_and_one_stops_when_another_starts(visit):
+    page = visit("notebooks/speech_primer.html")
+    assert page.eval_on_selector_all("audio", "all => all.length > 1 && all.every(each => each.ariaLabel)")
+    page.click("article h1")  # A page may make no sound before that.
+    paused = """async ([first, second]) => {
+        first.loop = second.loop = true; await first.play(); await second.play(); return [first.paused, second.paused] }"""
+    assert page.eval_on_selector_all("audio", paused) == [True, False]

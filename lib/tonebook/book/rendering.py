@@ -1,10 +1,13 @@
 """Render staged sources to HTML. The last good book stays until a new one is whole."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from bs4 import BeautifulSoup
 
 from tonebook.errors import BuildError, InputError
 from tonebook.ownership import LEDGER, check_folder, files_in, is_unchanged, is_whole, owned_folder
@@ -31,6 +34,17 @@ def is_rendered(html: Path, stamp: str) -> bool:
     return is_unchanged(html / _STAMP) and (html / _STAMP).read_text(encoding="utf-8") == stamp and is_whole(html)
 
 
+def _write_page_texts(html: Path, pages: list[str]) -> None:
+    """For the snippets on the search page."""
+    texts = {}
+    for page in (f"{each}.html" for each in pages):
+        article = BeautifulSoup((html / page).read_bytes(), "html.parser").select("article")[0]
+        for mark in article.select(".headerlink"):
+            mark.decompose()
+        texts[page] = " ".join(article.get_text().split())
+    (html / "_static" / "page-texts.js").write_text(f"window.pageTexts = {json.dumps(texts)};", encoding="utf-8")
+
+
 def render(source: Path, html: Path, *, stamp: str = "") -> None:
     """Sphinx renders and never executes. Any warning, or a page that did not appear, is a failure."""
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", str(source)]
@@ -40,4 +54,5 @@ def render(source: Path, html: Path, *, stamp: str = "") -> None:
         raise BuildError(f"The book did not render (pages missing: {missing or 'none'}).\n{sphinx.stderr[-4000:]}")
     with owned_folder(html) as partial:
         shutil.copytree(source / "_build" / "html", partial, dirs_exist_ok=True)
+        _write_page_texts(partial, _pages(source))
         (partial / _STAMP).write_text(stamp, encoding="utf-8")

@@ -115,7 +115,7 @@ def play(clips: Sequence[tuple[str, np.ndarray]], caption: str, *, allowed: bool
         sound = io.BytesIO()
         soundfile.write(sound, samples / max(np.abs(samples).max() / 0.9, 1e-6), RATE, "PCM_16", format="WAV")
         source = _data_url("audio/wav", sound.getvalue())
-        players += f'<label>{escape(label)}<audio controls src="{source}"></audio></label>'
+        players += f'<label>{escape(label)}<audio controls aria-label="{escape(label)}" src="{source}"></audio></label>'
     _show(f'<figure><div class="players">{players}</div><figcaption>{escape(caption)}</figcaption></figure>')
 
 
