@@ -28,5 +28,3 @@ sphinx:
     default_role: code
     bibtex_reference_style: author_year
     myst_heading_anchors: 3
-    nb_code_prompt_show: Show the parameters
-    nb_code_prompt_hide: Hide the parameters

@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 
 from tonebook.book import scorecard_page as shown
+from tonebook.book.appendices import downloads, tabulate_parameters
 from tonebook.book.findings import front_matter
 from tonebook.book.scorecard import all_records, scorecard
 from tonebook.book.studies import draw_studies
@@ -30,21 +31,21 @@ def _credits() -> str:
     return "\n".join(lines)
 
 
-def _downloads(source: Path, folders: Mapping[str, Path], depth: int) -> nbformat.NotebookNode:
+def _downloads(source: Path, chapter: str, folders: Mapping[str, Path], depth: int) -> nbformat.NotebookNode:
     """`folders` hold results inside `source`, by title."""
-    lines = ["## Downloads", "", "The button at the top of the page gives the notebook. These are the tables.", ""]
+    tables = {}
     for title, folder in folders.items():
-        address = "../" * depth + folder.relative_to(source).as_posix()
         names = [name for name, table in read_results(folder).tables.items() if len(table)]
-        lines += [title, ": " + ", ".join(f"[{name}](path:{address}/{name}.csv)" for name in shareable(names)), ""]
-    return nbformat.v4.new_markdown_cell("\n".join(lines))
+        tables[title] = "../" * depth + folder.relative_to(source).as_posix(), shareable(names)
+    return downloads(chapter, tables, "../" * depth + "docs/results.md")
 
 
 def _stage_run(source: Path, chapter: str, run: str, folder: Path, *, is_first: bool) -> None:
     """A chapter's further runs get pages beneath it."""
     tables = shutil.copytree(folder / "results" / chapter, source / "built" / chapter / run, ignore=_NOT_TABLES)
     notebook = for_readers(nbformat.read(folder / f"{chapter}.ipynb", as_version=4))
-    notebook.cells.append(_downloads(source, {"This build": tables}, depth=1))
+    tabulate_parameters(notebook, chapter)
+    notebook.cells.append(_downloads(source, chapter, {"This build": tables}, depth=1))
     page = chapter if is_first else f"{chapter}-{run}"
     if not is_first:
         notebook.cells[0].source = notebook.cells[0].source.replace("\n", f" ({run.capitalize()})\n", 1)
@@ -70,7 +71,7 @@ def stage(source: Path, runs: Mapping[tuple[str, str], Path], out: Path) -> None
         built[chapter][run] = read_results(place / "results" / chapter)
     for chapter, study in draw_studies(out / "studies.unfinished.ipynb").items():
         folders = {run.capitalize(): source / "book" / "recorded" / chapter / run for run in records[chapter]}
-        for_readers(study).cells.append(_downloads(source, folders, depth=2))
+        for_readers(study).cells.append(_downloads(source, chapter, folders, depth=2))
         nbformat.write(study, source / "book" / "studies" / f"{chapter}.ipynb")
         if chapter not in built:
             note = f"# `{chapter}`\n\nThis build left the chapter out. `tonebook build` runs them all.\n"
