@@ -80,6 +80,15 @@ def test_replays_draw_afresh_and_learn_what_eager_updates_learn(recipe, cuda):
     assert (found - expected).norm() < 0.1 * (expected - start).norm()
 
 
+def test_an_update_that_cannot_be_captured_gives_way_unharmed(cuda):
+    plain, waiting = trainer_of("paper"), trainer_of("paper")
+    waiting.generator.register_forward_hook(lambda *given: print(given[-1].sum().item()))
+    with pytest.warns(UserWarning, match="The plain one runs"):
+        update = training.quickest_update(waiting)
+        found = [update(loop.Step(number, 0)) for number in (1, 2)]
+    torch.testing.assert_close(found, [plain.update(loop.Step(number, 0)) for number in (1, 2)], atol=1e-3, rtol=0.01)
+
+
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_a_gan_resumes(precision, cuda, tmp_path, monkeypatch):
     def train(name):

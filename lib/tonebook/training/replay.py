@@ -49,10 +49,11 @@ class Replay:
 
         def trial(work: Callable[[], Any]) -> Any:
             self._random.manual_seed(0)
-            found = work()
-            for name, value in tensors_of(self._learner).items():
-                value.copy_(before[name]) if name in before else value.zero_()
-            return found
+            try:
+                return work()
+            finally:
+                for name, value in tensors_of(self._learner).items():
+                    value.copy_(before[name]) if name in before else value.zero_()
 
         expected, graph = trial(self._queue), torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph, stream=self._stream, capture_error_mode="thread_local"):
@@ -65,6 +66,7 @@ class Replay:
     def _try_capture(self) -> None:
         default = torch.cuda.default_generators[torch.cuda.current_device()]
         shared = default.graphsafe_get_state()
+        learning = [each for each in self._learner.networks.parameters() if each.requires_grad]
         default.graphsafe_set_state(self._random.graphsafe_get_state())
         try:
             with torch.backends.cudnn.flags(enabled=True, benchmark=True):
@@ -74,6 +76,8 @@ class Replay:
             warnings.warn(f"The tuned update failed its check on cuda ({fault}). The plain one runs.", stacklevel=1)
         finally:
             default.graphsafe_set_state(shared)
+            for parameter in learning:  # An update that failed halfway may have left some frozen.
+                parameter.requires_grad_()
             self._is_tried = True
 
     def __call__(self, step: Step) -> dict[str, float]:
