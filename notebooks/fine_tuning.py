@@ -220,7 +220,7 @@ if sets:
     report.show_runs(their_runs, they_learnt)
     report.show_effects(from_scratch, "miniatures")
     if sets[0].hears_probed_voices:
-        tonebook.show("Only one of the two has heard the probed voices, so the comparison between them is inconclusive.")
+        tonebook.show("Only one of the two has heard the probed voices, so the comparison between them tests nothing.")
     run.keep(miniature_training=their_runs, miniature_training_log=their_log)
     run.keep(pretraining=first_runs, pretraining_log=first_log)
     run.keep(effects=pd.concat([*given, *changes, from_scratch]))

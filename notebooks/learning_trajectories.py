@@ -31,7 +31,7 @@ from tonebook.chapters.learning_trajectories import claims, report
 record = tonebook.recorded("learning_trajectories").tables
 floors = record["baselines"].query("features != 'majority class' or task == 'tone'")
 tonebook.show(tonebook.plot.trajectories(record["trajectory"], floors), report.CAPTION)
-orders = claims.tones_first(record["pace"], record["trajectory"], record["baselines"])
+orders = claims.tones_first(record)
 tonebook.show(f"{report.describe_gains(record['gains'])} {report.describe_orders(orders)}")
 
 # %% [markdown] tags=["recorded"]
@@ -131,9 +131,10 @@ trained = {
 }
 
 # %% tags=["remove-input"]
-runs = None
+tables = {"confounds": guessed}
 if sets:
     runs, log = miniatures.pretraining_tables(sets, trained)
+    tables["pretraining"] = runs
     report.show_pretraining(runs, log)
     run.keep(pretraining=runs, pretraining_log=log)
 else:
@@ -176,11 +177,11 @@ paces = {
     for name, rows in checkpoints.groupby("model", sort=False)
 }
 pace = pd.concat(paces, names=["model"]).reset_index("model")
-orders = claims.tones_first(pace, trajectory, baselines)
 
 # %% tags=["remove-input"]
+tables |= {"trajectory": trajectory, "baselines": baselines, "gains": gains, "pace": pace}
 report.show_pace(pace)
-tonebook.show(warning or report.describe_orders(orders))
+tonebook.show(warning or report.describe_orders(claims.tones_first(tables)))
 run.keep(pace=pace)
 
 # %% [markdown]
@@ -199,9 +200,9 @@ by_contrast = tonebook.probe_tasks(last_states, tasks.contrasts)
 contrasts = trajectories.contrast_scores(by_contrast, finished)
 gaps = trajectories.gaps(by_contrast, finished)  # Tonal less non-tonal, paired.
 leads = trajectories.human_pattern(by_contrast, finished, speech.language)
-judged = claims.with_verdicts(leads, runs, guessed)
 
 # %% tags=["remove-input"]
+judged = claims.with_verdicts(tables | {"contrasts": contrasts, "human_pattern": leads})
 report.show_contrasts(contrasts, gaps, judged)
 run.keep(contrasts=contrasts, gaps=gaps, human_pattern=leads)
 run.save(

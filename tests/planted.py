@@ -24,3 +24,7 @@ def contours(shapes=SHAPES, speakers=4, words=6, repeats=2, word_effect=0.2, noi
 
 def prepared(table):
     return tonebook.normalise(tonebook.clean_contours(table))
+
+
+def with_interval(table, column, values, reach):
+    return table.assign(**{column: values}, ci_low=values - reach, ci_high=values + reach)

@@ -19,7 +19,7 @@ def show_trajectories(tables: dict) -> None:
     tonebook.show(tonebook.plot.trajectories(tables["trajectory"], floors), report.CAPTION)
     tonebook.show(report.describe_gains(tables["gains"]))
     report.show_pace(tables["pace"])
-    tonebook.show(report.describe_orders(claims.tones_first(tables["pace"], tables["trajectory"], tables["baselines"])))
+    tonebook.show(report.describe_orders(claims.tones_first(tables)))
 
 
 record = tonebook.recorded("learning_trajectories")
@@ -42,7 +42,7 @@ show_trajectories(tables)
 # ## Which contrasts are hard?
 
 # %% tags=["remove-input"]
-judged = claims.with_verdicts(tables["human_pattern"], tables["pretraining"], tables.get("confounds"))
+judged = claims.with_verdicts(tables)
 report.show_contrasts(tables["contrasts"], tables["gaps"], judged)
 
 # %% [markdown]

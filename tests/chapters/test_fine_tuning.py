@@ -79,10 +79,18 @@ def with_errors(tables, rate):
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.text[:25])
 def test_a_claim_is_tested_only_if_the_targets_were_learnt_and_tone_is_not_confounded(claim, clear_gain):
     untested = claim.rule(with_errors(clear_gain, 0.55))
-    assert untested.verdict == "not tested" and "55.0%, where the limit is 30%" in untested.measured
+    assert untested.verdict == "not tested" and "55.0%, where the limit is 30%" in untested.check
     assert claim.rule(learnt := with_errors(clear_gain, 0.2)).verdict == "holds"
     one_tone_each = tonebook.check_confounds(pd.DataFrame({"speaker": list("abcd") * 10, "tone": list("1234") * 10}))
     assert claim.rule(learnt | {"confounds": one_tone_each}).verdict == "not tested"
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.text[:25])
+@pytest.mark.parametrize(("factor", "expected"), [(-1, "does not hold"), (0, "inconclusive")])
+def test_a_claim_follows_the_sign_of_the_effect(claim, factor, expected, clear_gain):
+    gain = factor * clear_gain["effects"]["difference"]
+    effects = clear_gain["effects"].assign(difference=gain, ci_low=gain - 0.05, ci_high=gain + 0.05)
+    assert claim.rule(with_errors(clear_gain, 0.2) | {"effects": effects}).verdict == expected
 
 
 def test_each_language_is_judged_in_its_own_published_model(clear_gain):

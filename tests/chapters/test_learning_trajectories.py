@@ -6,7 +6,7 @@ import tonebook
 from support import copy_lists, tables_of
 from tonebook.chapters import miniatures
 from tonebook.chapters.learning_trajectories import trajectories
-from tonebook.chapters.learning_trajectories.claims import CLAIMS, tones_first
+from tonebook.chapters.learning_trajectories.claims import CLAIMS
 from tonebook.chapters.learning_trajectories.tasks import battery
 
 TINY = {"steps": 4, "layers": 1, "width": 32, "channels": 16, "batch": 2, "checkpoints": 2}
@@ -26,7 +26,7 @@ def test_the_chapter_on_a_users_folder(recordings, tiny_models, tmp_path):
     floors = [tables[name].query("features == 'majority class'")["accuracy"] for name in ("baselines", "confounds")]
     assert floors[0].tolist() == floors[1].tolist()
     page = (tmp_path / "learning_trajectories.ipynb").read_text("utf-8")
-    assert "the comparison between the two is inconclusive" in page
+    assert "the comparison between the two tests nothing" in page
 
 
 def test_the_battery_splits_consonants_by_rime_and_names_what_it_cannot_test():
@@ -67,25 +67,11 @@ def test_both_recorded_runs_probe_the_same_checkpoints():
     assert digests[1].items() <= digests[0].items()
 
 
-@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.text[:25])
-def test_no_claim_is_tested_where_each_speaker_says_one_tone(claim):
-    tables = tonebook.recorded("learning_trajectories").tables
-    one_tone_each = tonebook.check_confounds(pd.DataFrame({"speaker": list("abcd") * 10, "tone": list("1234") * 10}))
-    assert claim.rule(tables).is_miniature and claim.rule(tables | {"confounds": one_tone_each}).verdict == "not tested"
-
-
-@pytest.mark.parametrize(("floor", "expected"), [(0.2, "does not hold"), (0.3, "not tested")])
-def test_an_order_needs_both_tasks_above_the_majority_class(floor, expected):
-    pace = pd.DataFrame({"model": ["m"], "task": "consonant - tone", "step": -200, "ci_low": -250, "ci_high": -20})
-    trajectory = pd.DataFrame({"model": "m", "task": ["tone", "consonant"], "ci_low": [0.6, 0.25]})
-    baselines = pd.DataFrame({"features": "majority class", "task": ["tone", "consonant"], "accuracy": [0.25, floor]})
-    assert tones_first(pace, trajectory, baselines) == {"m": expected}
-
-
 def test_the_chapter_on_ready_made_series_alone(tiny_models, tmp_path):
     series = {"ours": {10: str(tiny_models["wav2vec2"])}, "theirs": {10: str(tiny_models["hubert"])}}
     parameters = {"series": series, "series_training": {"ours": "tonal", "theirs": "non-tonal"}, "other_corpus": ""}
     parameters |= {"corpus": str(copy_lists(tmp_path / "speech", 9)), "language": "cmn", "reference_models": {}}
     tables = tables_of("learning_trajectories", parameters | {"protocol": "published"}, tmp_path)
     assert set(tables["gaps"]["comparison"]) == {"ours - theirs"} and "pretraining" not in tables
-    assert not CLAIMS[0].rule(tables).is_miniature
+    assert not any(found.is_miniature for claim in CLAIMS if (found := claim.rule(tables)))
+    assert CLAIMS[0].rule(tables).measured

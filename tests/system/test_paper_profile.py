@@ -110,5 +110,5 @@ def test_the_paper_profile_runs_from_start_to_end(cache, tmp_path, monkeypatch):
     assert "text" in set(results["tone_encoding"]["mandarin"].tables["features"]["kind"])
     assert results["learning_trajectories"]["mandarin"].tables["trajectory"]["step"].max() == 85_000
     assert results["ciwgan"]["mandarin"].tables["layers"]["nyquist"].tolist() == pytest.approx([2000, 500, 125])
-    untested = scorecard({"paper": results}).query("verdict == 'not tested' and paper == 'shen2024'")["claim"]
-    assert not untested.str.contains("Cantonese|Mandarin model|Fine-tuning|Vietnamese|children").any()
+    unmeasured = scorecard({"paper": results}).query("measured == '' and paper == 'shen2024'")["claim"]
+    assert not unmeasured.str.contains("Cantonese|Mandarin model|Fine-tuning|Vietnamese|children").any()

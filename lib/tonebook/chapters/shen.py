@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from tonebook.chapters.verdicts import UNCLEAR, UNTESTED, Finding, Tables
-from tonebook.confounds import is_confounded
+from tonebook.chapters.verdicts import Check, Finding, Tables, checked, confound_checks
 
-ORDERING = "An ordering, shown in a figure"
-PAPER = "The paper profile, with its corpora and models."
+ORDERING = "Shown in a figure, without numbers"
+PAPER = "A run of the paper profile, with the paper's corpora and models."
 
 
 def neutral_tones(language: str | None) -> list[str]:
@@ -27,7 +26,7 @@ def qualified(finding: Finding | None, models: pd.Series, tables: Tables, *, is_
     if not finding:
         return None
     finding = finding._replace(models=", ".join(models.unique()), is_miniature=is_miniature)
-    if is_confounded(tables.get("confounds", pd.DataFrame())):
-        return finding._replace(verdict=UNTESTED, measured="The labels can be guessed here without listening.")
-    is_unfair = is_miniature and tables["pretraining"]["hears_probed_voices"].any()
-    return finding._replace(verdict=UNCLEAR) if is_unfair and finding.verdict != UNTESTED else finding
+    checks = confound_checks(tables)
+    if is_miniature and tables["pretraining"]["hears_probed_voices"].any():
+        checks.append(Check(False, "only one of the two miniatures has heard the probed voices"))
+    return checked(finding, *checks)

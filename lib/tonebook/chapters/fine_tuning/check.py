@@ -1,19 +1,12 @@
 """A fine-tuning tests something only if it has learnt its targets."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
-from tonebook.chapters.verdicts import UNTESTED, verdict
+from tonebook.chapters.verdicts import UNTESTED, Check, verdict
 from tonebook.confounds import is_confounded
 
 MANDARIN_LIMIT, OTHER_LIMIT = 0.3, 0.4  # Errors for each symbol, on held-out speech.
-
-
-class Check(NamedTuple):
-    passed: bool
-    measured: str
 
 
 def check_learning(runs: pd.DataFrame, language: str | None, *, letters: bool = False) -> Check:

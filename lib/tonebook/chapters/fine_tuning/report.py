@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from tonebook.chapters.fine_tuning.check import Check
 from tonebook.chapters.fine_tuning.effects import TARGETS
-from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTED
+from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTED, Check
 from tonebook.plot.learning import layer_changes, training_log
 from tonebook.plot.style import short_name
 from tonebook.runner import page

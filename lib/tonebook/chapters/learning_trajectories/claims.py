@@ -2,86 +2,158 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from tonebook.chapters import verdicts as rules
+from tonebook.chapters.learning_trajectories.trajectories import BEATS_BASELINES, HARD_PAIRS
 from tonebook.chapters.shen import ORDERING, PAPER, qualified
-from tonebook.chapters.verdicts import UNCLEAR, UNTESTED, Claim, Finding, Tables
-from tonebook.confounds import MAJORITY, is_confounded
+from tonebook.chapters.verdicts import UNTESTED, Check, Claim, Finding, Tables
+from tonebook.confounds import MAJORITY
 
 _SAME_PACE = 0.1  # Of the whole training run.
+_LAG = "task == 'consonant - tone'"
+
+
+def guessing(contrasts: pd.DataFrame) -> pd.Series:
+    """For each row of `contrasts`: the majority class, or an even guess if that is better."""
+    return np.fmax(contrasts["majority"], 1 / (contrasts["contrast"].str.count("-") + 1))
+
+
+def _miniatures(tables: Tables) -> list[str]:
+    return list(tables["pretraining"]["model"] + " miniature") if "pretraining" in tables else []
+
+
+def _gains(tables: Tables) -> pd.DataFrame:
+    """With the columns `learner`, `rival` and `task`."""
+    gains = tables["gains"]
+    sides = gains["comparison"].str.rpartition(" - ")
+    return gains.assign(learner=sides[0], rival=sides[2], task=gains["claim"].str.rpartition(": ")[2])
+
+
+def check_learning(model: str, tables: Tables) -> Check:
+    """On both tasks it ends clearly above step 0 and the majority class, and a miniature above F0 and MFCC too."""
+    gains = _gains(tables).query("learner == @model")
+    gains = gains if model in _miniatures(tables) else gains[gains["rival"] == "step 0"]
+    floors = tables["baselines"][tables["baselines"]["features"] == MAJORITY]
+    last = tables["trajectory"].query("model == @model").groupby("task").tail(1)
+    leads = last["ci_low"] - last["task"].map(floors.set_index("task")["accuracy"])
+    leads = pd.concat([gains, last.assign(rival=f"the {MAJORITY}", ci_low=leads)])
+    if (short := leads[~(leads["ci_low"] > 0)]).empty:
+        return Check(True, f"{model} clearly beats {', '.join(leads['rival'].unique())}")
+    rivals = [f"{rival} on {' and '.join(rows['task'] + 's')}" for rival, rows in short.groupby("rival", sort=False)]
+    return Check(False, f"{model} does not clearly beat {', nor '.join(rivals)}")
 
 
 def _of_models(finding: Finding | None, models: pd.Series, tables: Tables) -> Finding | None:
-    miniatures = tables["pretraining"]["model"] + " miniature" if "pretraining" in tables else []
-    return qualified(finding, models, tables, is_miniature=bool(models.isin(miniatures).any()))
+    finding = rules.checked(finding, *(check_learning(model, tables) for model in models.unique()))
+    return qualified(finding, models, tables, is_miniature=bool(models.isin(_miniatures(tables)).any()))
 
 
 def _beats_baselines(tables: Tables) -> Finding | None:
-    rows = tables["gains"][tables["gains"]["claim"].str.startswith("Trained models beat")]
-    return _of_models(rules.above(rows), rows["comparison"].str.rpartition(" - ")[0], tables)
+    rows = _gains(tables)[tables["gains"]["claim"].str.startswith(BEATS_BASELINES)]
+    found = rules.above(rows.assign(comparison=rows["comparison"] + " on " + rows["task"] + "s"))
+    return _of_models(found, rows["learner"], tables)
 
 
-def _same_pace(tables: Tables) -> Finding | None:
-    rows = tables["pace"].query("task == 'consonant - tone'")
-    shares = rows[["step", "ci_low", "ci_high"]].div(rows["last_step"], axis=0)
-    return _of_models(rules.equivalent(shares, _SAME_PACE, value="step", form="+.0f", unit="%"), rows["model"], tables)
+def _no_sooner(tables: Tables) -> Finding | None:
+    rows = tables["pace"].query(_LAG)
+    shares = rows.assign(**rows[["step", "ci_low", "ci_high"]].div(rows["last_step"], axis=0))
+    return _of_models(rules.below(shares, _SAME_PACE, value="step", form="+.0f", unit="%"), rows["model"], tables)
 
 
-def _human(pattern: str, tables: Tables, *, alike: bool = False) -> Finding | None:
-    rows = tables["human_pattern"].query("source != 'model'")
-    rows = rows[rows["claim"].str.contains(pattern)]
-    finding = (rules.equivalent if alike else rules.above)(rows)
-    return qualified(finding, rows["comparison"], tables, is_miniature=bool((rows["source"] == "scratch").any()))
-
-
-def tones_first(pace: pd.DataFrame, trajectory: pd.DataFrame, baselines: pd.DataFrame) -> dict[str, str]:
-    """A verdict for each model. It needs a clear gain on both tasks, which ends clearly above the majority class."""
-    floors = baselines[baselines["features"] == MAJORITY].set_index("task")["accuracy"]
-    last = trajectory.groupby(["model", "task"]).tail(1)
-    has_learnt = (last["ci_low"] > last["task"].map(floors)).groupby(last["model"]).all()
+def tones_first(tables: Tables) -> dict[str, str]:
+    """A verdict for each model, from the tables `pace`, `gains`, `trajectory`, `baselines` and any `pretraining`."""
     return {
-        str(model): rules.verdict(lag) if has_learnt[model] and lag["step"].notna().all() else UNTESTED
-        for model, lag in pace.query("task == 'consonant - tone'").groupby("model", sort=False)
+        str(model): rules.verdict(lag)
+        if check_learning(str(model), tables).passed and lag["step"].notna().all()
+        else UNTESTED
+        for model, lag in tables["pace"].query(_LAG).groupby("model", sort=False)
     }
 
 
-def with_verdicts(
-    leads: pd.DataFrame, runs: pd.DataFrame | None, confounds: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def _check_pair(pair: str, claims: pd.Series, tables: Tables) -> list[Check]:
+    """Two models can differ on a contrast only if they hear it."""
+    names = "|".join(r"T\d-T\d" if claim == HARD_PAIRS else claim.split()[-1] for claim in claims)
+    scores = tables["contrasts"]
+    models = [name for name in scores["model"].unique() if pair.startswith(f"{name} - ") or pair.endswith(f" - {name}")]
+    scores = scores[scores["model"].isin(models) & scores["contrast"].str.fullmatch(names)]
+    clear = int((scores["ci_low"] > guessing(scores)).sum())
+    said = f"{clear} of the two models' {len(scores)} scores on these contrasts lie clearly above guessing"
+    learnt = [check_learning(model, tables) for model in models if model in _miniatures(tables)]
+    return [*learnt, Check(0 < clear == len(scores), said)]
+
+
+def _judged(rows: pd.DataFrame, tables: Tables, *, alike: bool = False) -> Finding | None:
+    """Rows of `human_pattern`. A pair that fails its check has no say beside one that passes."""
+    checks = {pair: _check_pair(str(pair), own["claim"], tables) for pair, own in rows.groupby("comparison")}
+    pairs = [pair for pair, own in checks.items() if all(check.passed for check in own)] or list(checks)
+    rows = rows[rows["comparison"].isin(pairs)]
+    named = rows.assign(comparison=rows["comparison"] + " on " + rows["claim"].str.partition(" on ")[2])
+    found = (rules.equivalent if alike else rules.above)(named)
+    found = rules.checked(found, *(check for pair in pairs for check in checks[pair]))
+    models = rows["comparison"].str.replace(" - ", " against ")
+    return qualified(found, models, tables, is_miniature=bool((rows["source"] == "scratch").any()))
+
+
+def _human(pattern: str, tables: Tables, *, alike: bool = False) -> Finding | None:
+    """On twins alone: two series, two miniatures, or a Whisper and its English-only version."""
+    if (rows := tables["human_pattern"]).empty:
+        return None
+    sides = rows["comparison"].str.partition(" - ")
+    are_twins = (rows["source"] != "model") | (sides[0] + ".en" == sides[2])
+    rows = rows[are_twins & rows["claim"].str.contains(pattern)]
+    return _judged(rows, tables, alike=alike) if len(rows) else None
+
+
+def with_verdicts(tables: Tables) -> pd.DataFrame:
     """Whether each row of `human_pattern` lies above zero, where the run could show it."""
-    verdicts = pd.Series([rules.verdict(leads.loc[[row]]) for row in leads.index], leads.index, dtype="str")
-    if runs is not None and runs["hears_probed_voices"].any():
-        verdicts[leads["source"] == "scratch"] = UNCLEAR
-    return leads.assign(verdict=UNTESTED if confounds is not None and is_confounded(confounds) else verdicts)
+    leads = tables["human_pattern"]
+    findings = [_judged(leads.iloc[[row]], tables) for row in range(len(leads))]
+    return leads.assign(verdict=[each and each.verdict for each in findings])
 
 
 _learning = partial(Claim, published=ORDERING, chapter="learning_trajectories", would_test=PAPER)
+_CURVES, _GAPS = "recorded-accuracy-at-the-best-layer", "recorded-the-paired-difference-on-each"
+_LEAD = "The accuracy of a model that has heard Mandarin minus that of its English-only twin"
 
 CLAIMS = [
     _learning(
         "Pre-trained models pass the F0 and MFCC baselines, on tones and on consonants",
         section="5.3.1",
+        published="After 10,000 of 85,000 steps",
+        measure="A probe's accuracy at the last checkpoint's best layer, minus that from F0 or from MFCCs.",
         rule=_beats_baselines,
+        figure=_CURVES,
     ),
     _learning(
-        "Unlike children, models learn tones no sooner than consonants (margin: a tenth of training)",
+        "Unlike children, models learn tones no sooner than consonants",
         section="5.3.1",
-        published="No clear difference",
-        rule=_same_pace,
-        anchor="recorded-accuracy-at-the-best-layer",
+        published="No obvious difference between the two curves",
+        measure="How much later consonants reach 90% of their final gain than tones do, as a share of all training.",
+        rule=_no_sooner,
+        anchor=_CURVES,
     ),
     _learning(
         "The English model falls furthest behind on T1-T4 and T2-T3, as English listeners do",
         section="5.3.2",
+        measure=f"{_LEAD}: the mean on those two pairs of tones, less the mean on the other four.",
         rule=partial(_human, "T1-T4"),
-        anchor="recorded-the-paired-difference-on-each",
+        anchor=_GAPS,
     ),
-    _learning("The English model falls behind on sh against x", section="5.3.2", rule=partial(_human, "sh-x")),
     _learning(
-        "The two models match on ch-zh-q and on s-z-c",
+        "The English model falls behind on sh against x",
         section="5.3.2",
-        published="No clear difference",
+        measure=f"{_LEAD}, on those two consonants.",
+        rule=partial(_human, "sh-x"),
+        figure=_GAPS,
+    ),
+    _learning(
+        "The Mandarin and English models match on ch-zh-q and on s-z-c",
+        section="5.3.2",
+        published="A close match, shown in a figure",
+        measure=f"{_LEAD}, on each group of consonants.",
         rule=partial(_human, "ch-zh-q|s-z-c", alike=True),
+        figure=_GAPS,
     ),
 ]

@@ -39,8 +39,8 @@ def show_pretraining(runs: pd.DataFrame, log: pd.DataFrame) -> None:
             f"{run['corpus']}, and ends with {page.percent(use)} of its codebooks in use.",
             "It has collapsed, and its results below mean little." * bool(use < _COLLAPSED),
             f"{corpora.count(run['skipped'], 'recording')} could not be used." * bool(run["skipped"]),
-            "It alone has heard the probed voices, so whatever the numbers say, the comparison between the two is "
-            "inconclusive." * run["hears_probed_voices"],
+            "It alone has heard the probed voices, so whatever the numbers say, the comparison between the two "
+            "tests nothing." * run["hears_probed_voices"],
         )
 
 
