@@ -11,7 +11,7 @@
 #
 # A field linguist hears five tones, draws five mean contours, and then has to show that the five are real.
 # {cite:t}`gope2024` did so for Chokri, a Tibeto-Burman language of Nagaland, by
-# training seven classifiers to tell its tones from F0 alone. If a classifier can label the tokens of a speaker
+# training seven classifiers to tell its tones from F0, the voice's fundamental frequency. If a classifier can label the tokens of a speaker
 # whom it has never heard, the contrast is in the signal. They report that a random forest did best, and that
 # pitch height helped for the women and added nothing for the men.
 #
@@ -22,7 +22,7 @@
 # ## The answer
 #
 # **The tones are distinct, and the forest is not special.** We found no public copy of the Chokri data, so Kim Thuong
-# Muong, with five tones and 15 speakers, stands in for it.
+# Muong stands in for it: a relative of Vietnamese with five tones, as said by five women and ten men.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
@@ -32,7 +32,8 @@ report.show_answer(tonebook.recorded("chokri_classifiers").tables)
 
 # %% [markdown] tags=["recorded"]
 # [The recorded study](../book/studies/chokri_classifiers) has every result. The rest of this page works the method on
-# the embedded Mandarin.
+# the Mandarin that comes with the book: single syllables by one man and one woman from Taiwan. With only two voices,
+# its numbers illustrate the method and are no finding.
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, an F0 table or a folder of them, or a name from `tonebook data list`.
@@ -76,8 +77,8 @@ from tonebook.chapters.chokri_classifiers import description, report, token_file
 # ## The tokens
 #
 # Each token becomes a contour: F0 at equal steps in time. From audio, `tonebook.measure_contours` tracks pitch within a
-# range fitted to each speaker, over the voiced span. A table is read by `tonebook.read_contours`. Each contour is then
-# put in its speaker's own standard deviations, so that a man's high tone and a woman's are alike.
+# range fitted to each speaker, over the voiced span. [A table of F0 values](../docs/f0-tables.md) is read by
+# `tonebook.read_contours`. Each contour is then put in its speaker's own standard deviations, so that a man's high tone and a woman's are alike.
 #
 # Cleaning is where a tone can vanish. Creaky voice looks like a tracking error, so deleting outlying tokens may
 # delete the low tone. We keep them. A track that jumps is *repaired*: the piece beyond the jump is moved by an
@@ -125,7 +126,9 @@ chao = tonebook.chao_numbers(levels, panel="group")
 
 # %% tags=["remove-input"]
 run.keep(group_contours=group_contours, speaker_contours=speaker_contours, chao=chao)
-description.show_contours(group_contours, speaker_contours)
+run_on = corpora.this_run(source.name)
+about = report.About(run_on, everyone(tested)["tone"].value_counts())
+description.show_contours(group_contours, speaker_contours, run_on)
 description.show_chao(chao)
 if source.speech and len(groups):
     corpora.play_examples(source.speech, everyone(groups).reset_index(drop=True), by="tone", embed_audio=embed_audio)
@@ -158,7 +161,7 @@ description.show_cues(cues)
 #
 # Would the contours fall into the same kinds by themselves? We cluster them by k-means, which is also where to start
 # with a language whose tones are not yet known. Clusters follow the largest differences, so tones that lie close may
-# share one. For recordings, a run writes the clusters as TextGrids.
+# share one. For recordings, a run writes the clusters as TextGrids, the label files of the phonetics program Praat.
 
 # %%
 contours = tokens.filter(regex=r"^f0_\d+$").dropna()
@@ -173,13 +176,14 @@ agreement = experiments.cluster_agreement(clustered)
 token_table = token_table.assign(cluster=names)
 run.keep(tokens=token_table, cluster_choice=found.choice, cluster_contours=cluster_contours, cluster_agreement=agreement)
 token_files.write_columns(clustered, source.speech, run.folder / "clusters", {"cluster": "cluster"})
-description.show_clusters(found.choice, cluster_contours, agreement)
+description.show_clusters(found.choice, cluster_contours, agreement, run_on)
 
 # %% [markdown]
 # ## The classifiers
 #
-# These have the paper's settings. It tried Bernoulli naive Bayes too, and dropped it. Add any scikit-learn classifier,
-# and it joins every table.
+# These have the paper's settings, which [the manual](../docs/classifiers.md#classifiers) lists. SVM is a support vector
+# machine, KNN is k nearest neighbours, and the network is a small convolutional one. The paper tried Bernoulli naive
+# Bayes too, and dropped it. Add any scikit-learn classifier, and it joins every table.
 
 # %%
 estimators = {
@@ -212,8 +216,8 @@ if protocol == "published":
 
 # %% [markdown]
 # Each classifier sees one of two feature sets. *Direction* is the paper's name for the normalised contour. *Height* we
-# read as the token's mean pitch before normalisation, since we found no definition of it. The score is macro F1, which
-# weighs all tones equally. Its intervals resample speakers and words.
+# read as the token's mean pitch before normalisation, since we found no definition of it. The score is macro F1: each
+# tone's balance of precision and recall, from 0 to 1, averaged so that all tones weigh the same. Its intervals resample speakers and words.
 
 # %%
 predictions = tonebook.predict_tones(
@@ -228,13 +232,13 @@ metrics = tonebook.score_predictions(predictions)
 # %% tags=["remove-input"]
 scores = metrics.loc[:, :"ci_high"]
 run.keep(scores=scores, metrics=metrics, tokens=token_files.with_predictions(token_table, predictions, metrics))
-report.show_scores(metrics, speakers=tokens["speaker"].nunique())
+report.show_scores(metrics, about, speakers=tokens["speaker"].nunique())
 report.show_beside_published(scores)
 
 # %% [markdown]
 # One number hides which tones are hard. A confusion matrix shows where each tone's tokens went. An ROC (receiver
 # operating characteristic) curve shows how well one tone can be picked from the rest at any threshold: the nearer the
-# top left corner, the better. The network's learning curves show whether it stopped in time.
+# top left corner, the better. The area under the curve (AUC) sums that up. The network's learning curves show whether it stopped in time.
 
 # %%
 details = tonebook.score_tones(predictions)
@@ -243,8 +247,8 @@ details = tonebook.score_tones(predictions)
 headings = ["group", "feature_set", "classifier", "epoch", "part", "loss", "accuracy"]
 history = pd.DataFrame(predictions.attrs["history"], columns=headings).query("feature_set != 'direction'")
 run.keep(tone_metrics=details["tone_metrics"], confusions=details["confusions"], roc=details["roc"].query("feature_set != 'direction'"), learning_curves=history)
-report.show_details(metrics, **details)
-report.show_learning(history)
+report.show_details(metrics, run_on, **details)
+report.show_learning(history, about)
 
 # %% [markdown]
 # ## Does height matter?
@@ -311,7 +315,7 @@ forest_lead = tonebook.compare_classifiers(rivals, first="random forest")
 
 # %% tags=["remove-input"]
 run.keep(resplits=splits, forest_lead=forest_lead)
-report.show_forest(splits, forest_lead)
+report.show_forest(splits, forest_lead, about)
 
 # %% [markdown]
 # ## New words too
@@ -325,7 +329,7 @@ new_words = experiments.new_words(everyone(tested), chosen, seed=seed)
 
 # %% tags=["remove-input"]
 run.keep(new_words=new_words)
-report.show_new_words(new_words, scores)
+report.show_new_words(new_words, scores, about)
 
 # %% [markdown]
 # ## For the next field trip
@@ -347,10 +351,10 @@ suspects = tonebook.find_suspects(
 
 # %% tags=["remove-input"]
 run.keep(points=by_point, speakers_needed=draws, suspects=suspects)
-report.show_points(by_point)
-report.show_speakers_needed(draws)
+report.show_points(by_point, about)
+report.show_speakers_needed(draws, about)
 if judges:
-    report.show_suspects(suspects, source.tracks(cleaned.loc[suspects.index[: report.SHOWN_TOKENS]]))
+    report.show_suspects(suspects, source.tracks(cleaned.loc[suspects.index[: report.SHOWN_TOKENS]]), run_on)
 run.save(data={source.name: source.digest} | ({f"{new.name} (to label)": new.digest} if new else {}))
 
 # %% [markdown]
@@ -359,7 +363,7 @@ run.save(data={source.name: source.digest} | ({f"{new.name} (to label)": new.dig
 #
 # ## What to try
 #
-# Add these to `tonebook run chokri_classifiers`.
+# Add these to `tonebook run chokri_classifiers`. [The manual](../docs/field-study.md) walks through a whole field study.
 #
 # | Question | Parameters |
 # |---|---|

@@ -10,7 +10,8 @@
 # # What does fine-tuning do to tone?
 #
 # A speech model is first trained on audio alone, and then *fine-tuned* to write down what it hears.
-# {cite:t}`shen2024` probed models before and after that second stage. Fine-tuning on English cost tone.
+# {cite:t}`shen2024` *probed* models before and after that second stage: a linear classifier had to name each
+# syllable's tone from one layer's output. Fine-tuning on English cost tone.
 # Fine-tuning on Mandarin or Vietnamese added some. Their explanation is that a model keeps what its output
 # needs: English spelling has no use for tone, and choosing the right Chinese character does.
 #
@@ -22,7 +23,8 @@
 # ## The answer
 #
 # **The explanation is not tested yet.** The recorded fine-tuning learnt to spell, but it never learnt its tone
-# marks. It trained only the top layers of an English model, which receive little tone from below. A model that
+# marks. It trained only the top layers of wav2vec2-base-960h, an English speech recogniser, and those layers receive
+# little tone from below. The speech was read sentences from Common Voice, a collection of volunteers' recordings. A model that
 # has not learnt tones cannot show what learning them does, so the small differences in this figure are no evidence
 # either way.
 
@@ -31,14 +33,15 @@ import tonebook
 from tonebook.chapters.fine_tuning import check, report
 
 record = tonebook.recorded("fine_tuning").tables
-arms = record["effects"].query("source == 'trained' and kind != 'targets'")
+arms = record["effects"].query("source == 'trained'")
 measured = check.check_learning(record["training"], "cmn").measured
 tonebook.show(f"On Mandarin sentences from Common Voice, {measured}.")
-tonebook.show(tonebook.plot.layer_changes(arms), report.CAPTION)
+report.show_changes(arms, report.About.recorded("mandarin"))
 
 # %% [markdown] tags=["recorded"]
 # [The recorded study](../book/studies/fine_tuning) has the rest, with Vietnamese. What follows works through the
-# method. Its default corpus and training are small enough for a laptop, and too small to learn the tone marks.
+# method. Its default corpus is the Mandarin that comes with the book: single syllables by one man and one woman from
+# Taiwan. That corpus and the default training are small enough for a laptop, and too small to learn the tone marks.
 
 # %% [markdown]
 # ## Keeping the test clean
@@ -106,16 +109,18 @@ guessed = tonebook.check_confounds(
 )
 
 # %% tags=["remove-input"]
-confounds.show_confounds(guessed)
+about = report.About.of(corpora.this_run(speech.name), guessed)
+confounds.show_confounds(guessed, run_on=about.run_on)
 run.keep(confounds=guessed)
 
 # %% [markdown]
 # ## One model, two targets
 #
-# Both runs learn to spell with the CTC loss, which the primer explains. After each syllable, one writes a tone
+# Both runs learn to spell by connectionist temporal classification (CTC), which the primer explains.
+# After each syllable, one writes a tone
 # mark and the other a plain boundary, so the targets are equally long. They start from the same weights and see
 # the same batches. By default only the top layers are trained. The output of the others is computed once and kept, which
-# is what brings the experiment within reach of a laptop.
+# is what brings the experiment within reach of a laptop. [The manual](../docs/training.md#fine-tuning-settings) lists the settings.
 
 # %%
 targets = {"without tone marks": False, "with tone marks": True}
@@ -146,7 +151,7 @@ if model:
 if model:
     training_log = miniatures.stacked_logs(logs, ["model", "seed"], bins=30)
     design = pd.DataFrame({"speakers_held_out": [reserved.speakers is not None], "tested": len(test.tested)})
-    report.show_training(training, training_log, design, learnt)
+    report.show_training(training, training_log, design, learnt, about.run_on)
     run.keep(training=training, training_log=training_log, design=design)
 else:
     tonebook.show("This run skips that experiment: `model` is empty.")
@@ -173,7 +178,7 @@ if model:
 
 # %% tags=["remove-input"]
 if model:
-    report.show_effects(changes[0], "targets")
+    report.show_effects(changes[0], about, "targets")
     report.say_outcome(changes[0], by_seed, tuned.frozen, outcome)
     run.keep(by_seed=by_seed, effects=changes[0])
 
@@ -196,11 +201,12 @@ for (before, after, kind), name in zip(pairs, effects.pair_names(pairs), strict=
 
 # %% tags=["remove-input"]
 if given:
-    report.show_effects(pd.concat(given), "pairs")
+    report.show_effects(pd.concat(given), about, "pairs")
     run.keep(effects=pd.concat(given + changes))
 
 # %% [markdown]
-# With `other_corpus`, two miniatures are pre-trained as in the next chapter, and each is fine-tuned on its own language.
+# With `other_corpus`, two *miniatures*, tiny models of wav2vec2's kind, are pre-trained as in the next chapter.
+# Each is fine-tuned on its own language.
 
 # %%
 sets = miniatures.training_sets(speech, other_corpus, seed=seed)
@@ -218,7 +224,7 @@ if sets:
 if sets:
     first_runs, first_log = miniatures.pretraining_tables(sets, trained)
     report.show_runs(their_runs, they_learnt)
-    report.show_effects(from_scratch, "miniatures")
+    report.show_effects(from_scratch, about, "miniatures")
     if sets[0].hears_probed_voices:
         tonebook.show("Only one of the two has heard the probed voices, so the comparison between them tests nothing.")
     run.keep(miniature_training=their_runs, miniature_training_log=their_log)

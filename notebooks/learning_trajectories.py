@@ -10,33 +10,35 @@
 # # Do models learn tone as children do?
 #
 # Infants tell tones apart before they tell consonants apart. Adults who grew up without tones confuse some pairs
-# more than others. {cite:t}`shen2024` looked for both patterns in wav2vec2. They trained one model on Mandarin and
-# one on English, and probed them as they learnt. They saw no head start for tone. But the English model did fall
+# more than others. {cite:t}`shen2024` looked for both patterns in wav2vec2, a model that learns from audio alone.
+# They trained one on Mandarin and one on English, and *probed* them as they learnt: a linear classifier had to name
+# tones and consonants from each layer's output. They saw no head start for tone. But the English model did fall
 # furthest behind on the tone pairs that English listeners find hardest.
 #
-# Each of their models took eight large GPUs four days. This chapter trains two **miniatures** with the same
-# objective, and puts the same questions to them. It takes published checkpoints too.
+# Each of their models took eight large GPUs four days. This chapter trains two **miniatures**, tiny networks with the
+# same objective, and puts the same questions to them. It takes published checkpoints too.
 
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# **The miniatures cannot say.** On read Mandarin sentences from Common Voice, they end only a few points above a
-# guess of the commonest tone. Gains so small put tones and consonants in no clear order. That does not contradict
-# the paper, and it does not confirm it.
+# **The miniatures cannot say.** We probed them on Mandarin sentences from Common Voice, a collection of volunteers'
+# recordings. A miniature counts only if it beats two plain descriptions of the sound: its pitch (F0), and its
+# mel-frequency cepstral coefficients (MFCCs). Both fall short, and end only a few points above a guess of the commonest
+# tone. That does not contradict the paper, and it does not confirm it.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
-from tonebook.chapters.learning_trajectories import claims, report
+from tonebook.chapters.learning_trajectories import report
 
 record = tonebook.recorded("learning_trajectories").tables
-floors = record["baselines"].query("features != 'majority class' or task == 'tone'")
-tonebook.show(tonebook.plot.trajectories(record["trajectory"], floors), report.CAPTION)
-orders = claims.tones_first(record)
-tonebook.show(f"{report.describe_gains(record['gains'])} {report.describe_orders(orders)}")
+caption = f"{report.CAPTION} From the recorded run, on Mandarin Common Voice."
+tonebook.show(tonebook.plot.trajectories(record["trajectory"], record["baselines"]), caption)
+tonebook.show(f"{report.describe_gains(record['gains'])} {report.describe_orders(record)}")
 
 # %% [markdown] tags=["recorded"]
 # [The recorded study](../book/studies/learning_trajectories) has the rest, with the contrasts that listeners find hard.
-# What follows works through the method on a small corpus.
+# What follows works through the method, by default on the speech that comes with the book: Mandarin syllables by one man
+# and one woman from Taiwan, and one woman's English telephone prompts. Its numbers illustrate the method and are no finding.
 
 # %% [markdown]
 # ## The tasks
@@ -63,7 +65,7 @@ import pandas as pd
 
 import tonebook
 from tonebook.chapters import confounds, corpora, miniatures
-from tonebook.chapters.learning_trajectories import claims, report, trajectories
+from tonebook.chapters.learning_trajectories import report, trajectories
 from tonebook.chapters.learning_trajectories.tasks import battery
 from tonebook.corpus import overview
 
@@ -74,7 +76,8 @@ speech = tonebook.load_corpus(corpus, **run.reading)
 # %% [markdown]
 # There is one probe for all the tones, and one for consonants. For Mandarin these are the paper's ten: the
 # fricatives and affricates *r, sh, ch, s, z, j, zh, q, c* and *x*. A tone probe is tested on syllable types that it
-# never met, and a consonant probe on rimes that it never met. Each pair of tones, and each group of consonants that
+# never met, and a consonant probe on rimes (what follows a syllable's first consonant) that it never met.
+# Each pair of tones, and each group of consonants that
 # English listeners hear as one, gets a probe of its own. No probe is tested on audio that a model was trained on.
 
 # %%
@@ -108,7 +111,8 @@ guessed = pd.concat(
 )
 
 # %% tags=["remove-input"]
-caption = "Accuracy from one fact alone, with 95% intervals."
+run_on = corpora.this_run(speech.name)
+caption = f"Accuracy from one fact alone, with 95% intervals. The majority class is guessing. {run_on}"
 tonebook.show(tonebook.plot.intervals(guessed, hue="task"), caption, name="confounds")
 for task, rows in guessed.groupby("task", sort=False):
     tonebook.show(f"{task.capitalize()}s. {confounds.describe(rows, f'the {task}')}")
@@ -117,10 +121,11 @@ run.keep(confounds=guessed)
 # %% [markdown]
 # ## Learning from audio alone
 #
-# wav2vec2 plays a guessing game with itself. It turns each 20 ms of speech into a pair of codes from two
+# wav2vec2 plays a guessing game with itself. It turns each *frame*, or 20 ms of speech, into a pair of codes from two
 # codebooks that it is also learning. Stretches of its input are then hidden, and for each hidden frame it must pick
 # the right code from among distractors. The game can be won by cheating: if every frame gets the same code, there
 # is nothing to get wrong. So watch the share of the codebooks in use. In a collapsed run it sinks towards zero.
+# [The manual](../docs/training.md#pre-training-settings) lists the settings.
 
 # %%
 sets = miniatures.training_sets(  # Equally many minutes of each language.
@@ -135,7 +140,7 @@ tables = {"confounds": guessed}
 if sets:
     runs, log = miniatures.pretraining_tables(sets, trained)
     tables["pretraining"] = runs
-    report.show_pretraining(runs, log)
+    report.show_pretraining(runs, log, corpora.this_run("” and “".join(runs["corpus"])))
     run.keep(pretraining=runs, pretraining_log=log)
 else:
     tonebook.show("This run trains nothing: `other_corpus` is empty.")
@@ -143,7 +148,8 @@ else:
 # %% [markdown]
 # ## Which is learnt first?
 #
-# Each checkpoint is probed at its best layer, beside the paper's two acoustic baselines. Step 0 is the untrained
+# Each checkpoint is probed at its best layer, beside the paper's two acoustic baselines: the same classifier on
+# F0, and on mel-frequency cepstral coefficients (MFCCs), which sum up the spectrum. Step 0 is the untrained
 # network, which is no blank slate: random filters already separate many sounds.
 
 # %%
@@ -162,14 +168,15 @@ gains = trajectories.gains(probes, checkpoints, list(acoustic))
 figure = tonebook.plot.trajectories(trajectory, baselines)
 
 # %% tags=["remove-input"]
-tonebook.show(figure, report.CAPTION, name="trajectories")
+tonebook.show(figure, f"{report.CAPTION} {run_on}", name="trajectories")
 warning = confounds.warning(guessed, "the label")
 tonebook.show(f"{report.describe_gains(gains)} {warning}")
 run.keep(trajectory=trajectory, baselines=baselines, gains=gains)
 
 # %% [markdown]
 # To compare two curves that start and end at different heights, we take the step at which each reaches 90% of its
-# final gain. That means something only if both curves end clearly above the majority class.
+# final gain. **The check** is that both curves end clearly above step 0 and the majority class, and that a
+# miniature's end clearly above F0 and MFCCs too.
 
 # %%
 paces = {
@@ -181,7 +188,7 @@ pace = pd.concat(paces, names=["model"]).reset_index("model")
 # %% tags=["remove-input"]
 tables |= {"trajectory": trajectory, "baselines": baselines, "gains": gains, "pace": pace}
 report.show_pace(pace)
-tonebook.show(warning or report.describe_orders(claims.tones_first(tables)))
+tonebook.show(warning or report.describe_orders(tables))
 run.keep(pace=pace)
 
 # %% [markdown]
@@ -190,6 +197,9 @@ run.keep(pace=pace)
 # English listeners most often confuse tone 2 with tone 3, and tone 1 with tone 4. They also tend to hear *sh* and *x*
 # as one sound, and likewise *ch, zh, q* and *s, z, c*. The paper found the Mandarin model furthest ahead on those
 # two tone pairs. Among the consonants it was ahead only on *sh* against *x*.
+#
+# Finished models join in here. By default they are two speech recognisers of the same design: whisper-tiny, which heard
+# Mandarin among many languages, and its English-only twin whisper-tiny.en. T1 to T4 are the four tones.
 
 # %%
 finished = trajectories.list_finished(checkpoints, reference_models)
@@ -202,8 +212,7 @@ gaps = trajectories.gaps(by_contrast, finished)  # Tonal less non-tonal, paired.
 leads = trajectories.human_pattern(by_contrast, finished, speech.language)
 
 # %% tags=["remove-input"]
-judged = claims.with_verdicts(tables | {"contrasts": contrasts, "human_pattern": leads})
-report.show_contrasts(contrasts, gaps, judged)
+report.show_contrasts(tables | {"contrasts": contrasts, "gaps": gaps, "human_pattern": leads}, run_on)
 run.keep(contrasts=contrasts, gaps=gaps, human_pattern=leads)
 run.save(
     data={speech.name: speech.digest} | miniatures.digests(sets),

@@ -37,15 +37,18 @@ import numpy as np
 import pandas as pd
 
 from tonebook.acoustics.spectra import sound_of
-from tonebook.chapters import listening
+from tonebook.chapters import corpora, listening
 from tonebook.chapters.speech_primer import report
 from tonebook.corpus import overview
 
 # %% [markdown]
 # ## A recording
 #
-# We load the folder, and take a few seconds from one of its files. If none has enough voicing, the embedded
-# English stands in.
+# We load the folder, and take a few seconds from one of its files. By default that is the English that
+# comes with the book: telephone prompts read by Allison Smith. It also stands in if none of your files has enough voicing.
+#
+# Two names will recur. **Praat** is the phoneticians' standard program for measuring speech, and makes most of the
+# measurements here. A **TextGrid** is its file of labels: each row, or *tier*, marks where words or other units begin and end.
 
 # %%
 recordings = tonebook.load_recordings(corpus, **run.reading)
@@ -60,7 +63,8 @@ def play(sounds: dict, caption: str = "") -> None:
 
 if not own:
     tonebook.show("These recordings have too little voicing to take apart, so the pictures show the embedded English.")
-report.show_clip(clip, embed_audio=embed_audio)
+run_on = corpora.this_run(recordings.name if own else "sample-english")
+report.show_clip(clip, embed_audio=embed_audio, run_on=run_on)
 
 # %% [markdown]
 # ## Sampling
@@ -88,7 +92,7 @@ figure = tonebook.plot.spectrograms(
 )
 
 # %% tags=["remove-input"]
-tonebook.show(figure, "The recording and two sparser samplings of it. Darker is louder.", name="aliasing")
+tonebook.show(figure, f"The recording and two sparser samplings of it. Darker is louder. Both are empty above 2 kHz, and the aliased one has gained sound below. {run_on}", name="aliasing")
 play(sounds)
 
 # %% [markdown]
@@ -114,12 +118,13 @@ periods = clip.samples[round(16_000 * time) :][:320]  # 20 ms.
 figure = tonebook.plot.vowel(periods, narrow.asof(time), formants.loc[time])
 
 # %% tags=["remove-input"]
-tonebook.show(figure, f"The loudest vowel, at {time:.2f} s: its samples, and its spectrum.", name="vowel")
+tonebook.show(figure, f"The loudest vowel, at {time:.2f} s: its samples, and its spectrum. {run_on}", name="vowel")
 tonebook.show(report.describe_vowel(clip.pitch.set_index("time")["f0"][time], formants.loc[time]))
 play({"that vowel": clip.samples[max(round(16_000 * (time - 0.08)), 0) :][:2560]})
 
 # %% [markdown]
-# A **spectrogram** is a row of spectra. A short window resolves time, and shows formants as broad bands. A long
+# A **spectrogram** is a row of spectra, one for each **frame**: a short slice of the sound, taken every few
+# milliseconds through a *window* of some length. A short window resolves time, and shows formants as broad bands. A long
 # one resolves frequency, and shows each harmonic rising and falling with F0.
 
 # %%
@@ -127,7 +132,7 @@ windows = {"A window of 5 ms": broad, "A window of 40 ms": narrow}
 figure = tonebook.plot.spectrograms(windows, tracks=formants)
 
 # %% tags=["remove-input"]
-tonebook.show(figure, "Two spectrograms of the recording. The dots are the first three formants.", name="spectrograms")
+tonebook.show(figure, f"Two spectrograms of the recording. The dots are the first three formants. They follow the broad bands of the short window, while the thin stripes of the long one are harmonics. {run_on}", name="spectrograms")
 
 # %% [markdown]
 # ## F0, semitones and mels
@@ -167,7 +172,7 @@ tracks = {
 figure = tonebook.plot.pitch_tracks(tracks)
 
 # %% tags=["remove-input"]
-tonebook.show(figure, "One recording, tracked with different pitch ranges.", name="pitch_ranges")
+tonebook.show(figure, f"One recording, tracked with different pitch ranges. {run_on}", name="pitch_ranges")
 medians = [f"{name}, {track['f0'].median():.0f} Hz" for name, track in tracks.items() if track["f0"].any()]
 tonebook.show(f"The median F0 is: {'; '.join(medians)}.")
 play({name: report.hum(track) for name, track in tracks.items()}, "Each track, hummed by a synthetic voice.")
@@ -196,7 +201,7 @@ views = {
 figure = tonebook.plot.spectrograms(views)
 
 # %% tags=["remove-input"]
-tonebook.show(figure, "Two compact descriptions of the recording. Darker is more.", name="mfccs")
+tonebook.show(figure, f"Two compact descriptions of the recording. Darker is more. The last panel is the first with its fine stripes smoothed away. {run_on}", name="mfccs")
 sounds = {f"from {bands.shape[1]} mel bands": sound_of(bands), f"from {mfccs.shape[1]} MFCCs": sound_of(outline)}
 play(sounds, "Sound rebuilt from each description alone.")
 
@@ -204,7 +209,7 @@ play(sounds, "Sound rebuilt from each description alone.")
 # ## Measuring a voice
 #
 # Phoneticians sum up a recording in a few numbers, and `measures.csv` has them for every file, from Praat's own
-# commands. Pitch and **intensity** each get a minimum, maximum, mean and standard deviation. **Jitter** is how
+# commands, which [the manual](../docs/voice-measures.md) lists. Pitch and **intensity** each get a minimum, maximum, mean and standard deviation. **Jitter** is how
 # much neighbouring periods differ in length, and **shimmer** how much in amplitude. The **harmonics-to-noise
 # ratio** (HNR) is high in a clear voice and low in a breathy or rough one. **Speaking rate** is estimated by
 # counting voiced peaks of intensity.
@@ -220,7 +225,7 @@ measures = tonebook.measure_voices(
 # %% tags=["remove-input"]
 skips = overview.skip_tables(measures.attrs["skipped"])
 run.keep(measures=measures, **skips)
-report.show_measures(measures, skips["skip_counts"])
+report.show_measures(measures, skips["skip_counts"], corpora.this_run(recordings.name))
 
 # %% [markdown]
 # ## Changing the melody
@@ -236,12 +241,12 @@ rise = [(accent, 0.8 * median), (end, 1.8 * median)]  # Seconds and hertz.
 question = tonebook.resynthesise(clip, [*kept, *rise])
 
 # %% tags=["remove-input"]
-caption = "The recording's pitch, and that of a resynthesis with a final rise."
+caption = f"The recording's pitch, and that of a resynthesis with a final rise. They part shortly before the last accent. {run_on}"
 report.show_melodies({"as recorded": clip, "question": question}, caption, name="question", embed_audio=embed_audio)
 
 # %% [markdown]
 # In Mandarin the same operation changes which *word* is said: that is **tone**. Here is one syllable from the
-# embedded sample, given each of the four tones in turn: level, rising, dipping and falling. Chao's numbers
+# Taiwan Mandarin that comes with the book, given each of the four tones in turn: level, rising, dipping and falling. Chao's numbers
 # write their shapes, from 1 at the bottom of the voice to 5 at the top.
 
 # %%
@@ -250,7 +255,7 @@ chao = {"tone 1": "55", "tone 2": "335", "tone 3": "214", "tone 4": "51"}
 tones = {name: tonebook.impose_tone(ma, levels) for name, levels in chao.items()}
 
 # %% tags=["remove-input"]
-caption = "One recorded “ma”, resynthesised as mother, hemp, horse and scold."
+caption = f"One recorded “ma”, resynthesised as mother, hemp, horse and scold. Only the pitch differs. {corpora.this_run('sample-mandarin')}"
 report.show_melodies(tones, caption, name="tones", embed_audio=embed_audio)
 
 # %% [markdown]
@@ -274,7 +279,7 @@ marks = ["H* L-L%", "L* H-H%", "L+H* L-H%", "L*+H L-H%", "H* H-L%", "L+H* L-L%"]
 tunes = {tune: tonebook.impose_tune(clip, tune) for tune in marks}
 
 # %% tags=["remove-input"]
-caption = "Tunes on the same words, as measured after resynthesis."
+caption = f"Tunes on the same words, as measured after resynthesis. Compare the ends: H-H% rises, and L-L% falls. {run_on}"
 report.show_melodies(tunes, caption, name="tunes", embed_audio=embed_audio, apart=True)
 
 # %% [markdown]
@@ -286,13 +291,14 @@ report.show_melodies(tunes, caption, name="tunes", embed_audio=embed_audio, apar
 breaks = {f"break {n}": tonebook.impose_break(clip, n) for n in (1, 3, 4)}
 
 # %% tags=["remove-input"]
-caption = "Breaks of different strengths at the same place."
+caption = f"Breaks of different strengths at the same place. The stronger the break, the more the melody marks it. {run_on}"
 report.show_melodies(breaks, caption, name="breaks", embed_audio=embed_audio, apart=True)
 
 # %% [markdown]
 # ## From sound to text: CTC
 #
-# wav2vec2 turns the waveform into a frame every 20 ms. Trained for recognition, it gives each frame a
+# wav2vec2 is a neural network that turns the waveform into a frame every 20 ms. The default, wav2vec2-base-960h, was
+# trained to recognise English on 960 hours of audiobooks. It gives each frame a
 # probability for every letter and for a **blank**, which means "nothing new". Connectionist temporal
 # classification (CTC) makes text of these by merging repeats and then dropping the blanks. A blank between two
 # equal letters is what lets it spell "too".
@@ -306,7 +312,7 @@ merged = best[best != best.shift()]
 heard = "".join(merged[merged != "·"]).replace("|", " ")
 
 # %% tags=["remove-input"]
-report.show_recognition(clip, posteriors, heard, embed_audio=embed_audio)
+report.show_recognition(clip, posteriors, heard, embed_audio=embed_audio, run_on=run_on)
 
 # %% [markdown]
 # The **word error rate** counts the words that must be substituted, deleted or inserted to get from the
@@ -323,7 +329,8 @@ run.save(data={recordings.name: recordings.digest}, models=[recogniser.origin])
 # %% [markdown]
 # The same probabilities can **align** a text that is already known. Of all the paths through the frames that
 # collapse to that text, take the likeliest, and each letter has a time. But a letter is a brief spike that comes
-# somewhat after its sound begins, and nothing marks where the sound ends. So `tonebook align` uses the spikes
+# somewhat after its sound begins, and nothing marks where the sound ends. So
+# [`tonebook align`](../docs/aligner.md) uses the spikes
 # only as a first guess. It then learns what each phone's spectrum looks like in your own recordings, and moves
 # the boundaries to fit.
 #

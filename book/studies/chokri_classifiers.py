@@ -1,10 +1,10 @@
 # %% [markdown]
 # # The recorded run: Kim Thuong Muong
 #
-# What follows was recorded from the `open` profile, and does not change with the parameters. We found no public
+# This is a longer run of [the chapter](../../notebooks/chokri_classifiers), recorded once from the `open` profile. We found no public
 # copy of the Chokri data. Muong, a relative of Vietnamese, is a **stand-in** with the same design: five tones,
-# in minimal sets, in isolation and in a carrier sentence. It has two level tones where Chokri has four, and its
-# F0 comes from the glottal cycles themselves, as measured by Minh-Chau Nguyen.
+# in minimal sets, said by five women and ten men, in isolation and in a carrier sentence. It has two level tones where Chokri has four, and its
+# F0 (fundamental frequency) comes from the glottal cycles themselves, as measured by Minh-Chau Nguyen.
 # T1 is mid and level, T2 falling, T3 rising, T4 low
 # and creaky, and T5 high and level.
 
@@ -14,15 +14,17 @@ from tonebook.chapters.chokri_classifiers import description, report
 
 record = tonebook.recorded("chokri_classifiers")
 tables = record.tables
+about = report.About.recorded(tables)
 tonebook.show(record.describe())
 description.show_tokens(tables["corpus"], tables["skip_counts"], tables["cleaning"], tables["left_out"])
-description.show_contours(tables["group_contours"], tables["speaker_contours"])
+description.show_contours(tables["group_contours"], tables["speaker_contours"], about.run_on)
 description.show_chao(tables["chao"])
 
 # %% [markdown]
 # ## Are the tones distinct?
 #
-# A token's duration is the time that its glottal cycles span.
+# Two tones count as distinct if their words lie further apart than the same words dealt at random. A token's duration
+# is the time that its glottal cycles span.
 
 # %% tags=["remove-input"]
 description.show_pairs(tables["pairs"])
@@ -31,19 +33,24 @@ description.show_cues(tables["cues"])
 
 # %% [markdown]
 # ## Without the labels
+#
+# Here the contours are clustered by k-means, which is never told their tones.
 
 # %% tags=["remove-input"]
-description.show_clusters(tables["cluster_choice"], tables["cluster_contours"], tables["cluster_agreement"])
+description.show_clusters(tables["cluster_choice"], tables["cluster_contours"], tables["cluster_agreement"], about.run_on)
 
 # %% [markdown]
 # ## The classifiers on new speakers
 #
-# With this many speakers, the classifiers can be tested as intended: on a voice that they never heard.
+# With this many speakers, the classifiers can be tested as intended: on a voice that they never heard. Macro F1
+# scores them from 0 to 1, weighing all tones equally. *Direction* is the contour, normalised for each speaker, and
+# *height* is the token's mean pitch before that. SVM is a support vector machine, and KNN is k nearest neighbours.
+# An ROC (receiver operating characteristic) curve shows how well one tone can be picked from the rest.
 
 # %% tags=["remove-input"]
-report.show_scores(tables["metrics"], speakers=tables["corpus"]["speakers"].item())
+report.show_scores(tables["metrics"], about, speakers=tables["corpus"]["speakers"].item())
 report.show_beside_published(tables["scores"])
-report.show_details(tables["metrics"], **{name: tables[name] for name in ("tone_metrics", "confusions", "roc")})
+report.show_details(tables["metrics"], about.run_on, **{name: tables[name] for name in ("tone_metrics", "confusions", "roc")})
 
 # %% [markdown]
 # ## Does height matter?
@@ -56,15 +63,15 @@ report.show_height(tables["height_gain"])
 # ## Other splits, and new words
 
 # %% tags=["remove-input"]
-report.show_forest(tables["resplits"], tables["forest_lead"])
-report.show_new_words(tables["new_words"], tables["scores"])
+report.show_forest(tables["resplits"], tables["forest_lead"], about)
+report.show_new_words(tables["new_words"], tables["scores"], about)
 
 # %% [markdown]
 # ## How much is enough?
 
 # %% tags=["remove-input"]
-report.show_points(tables["points"])
-report.show_speakers_needed(tables["speakers_needed"])
+report.show_points(tables["points"], about)
+report.show_speakers_needed(tables["speakers_needed"], about)
 
 # %% [markdown]
 # ## What it means

@@ -1,9 +1,10 @@
 # %% [markdown]
 # # The recorded run: many voices
 #
-# One voice shows no variation, so here are the same measures for a sample of LibriSpeech readers. They were
-# recorded from the `open` profile, and do not change with the parameters. The model was trained on these very
-# recordings, so its word error rate is far better than it would be on new speech.
+# One voice shows no variation, so here are the same measures for a sample of LibriSpeech, a corpus of English audiobooks.
+# [The primer](../../notebooks/speech_primer) explains each: jitter and shimmer are unevenness between the voice's periods, and
+# HNR is the harmonics-to-noise ratio. They were recorded once, from the `open` profile. The speech recogniser,
+# wav2vec2-base-960h, was trained on these very recordings, so its word error rate is far better than it would be on new speech.
 
 # %% tags=["remove-input"]
 import tonebook
@@ -11,7 +12,7 @@ from tonebook.chapters.speech_primer import report
 
 record = tonebook.recorded("speech_primer")
 tonebook.show(record.describe())
-report.show_measures(record.tables["measures"], record.tables["skip_counts"])
+report.show_measures(record.tables["measures"], record.tables["skip_counts"], "From the recorded run, on LibriSpeech.")
 report.show_word_errors(record.tables["word_errors"])
 
 # %% [markdown]

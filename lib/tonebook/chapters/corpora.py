@@ -17,6 +17,11 @@ def count(number: Any, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def this_run(corpus: str) -> str:
+    """The end of a live figure's caption, which tells it from a recorded one."""
+    return f"From this page's own run, on “{corpus}”."
+
+
 def describe(summary: dict[str, object]) -> str:
     """One or two sentences from `overview.summary`."""
     stand_in = f" It is a stand-in for {summary['stands_in_for']}." if summary["stands_in_for"] else ""

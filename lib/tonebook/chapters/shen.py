@@ -6,7 +6,7 @@ import pandas as pd
 
 from tonebook.chapters.verdicts import Check, Finding, Tables, checked, confound_checks
 
-ORDERING = "Shown in a figure, without numbers"
+ORDERING = "As claimed, in a figure. The text gives no numbers"
 PAPER = "A run of the paper profile, with the paper's corpora and models."
 
 

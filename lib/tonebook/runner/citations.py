@@ -1,4 +1,4 @@
-"""Citations for pages that Sphinx does not render, from the book's own BibTeX file."""
+"""Citations and links for pages that Sphinx does not render."""
 
 import re
 
@@ -20,3 +20,9 @@ def authors_of(key: str) -> str:
 
 def with_plain_citations(markdown: str) -> str:
     return re.sub(r"\{cite:(\w+)\}`(\w+)`", lambda match: _cite(*match.groups()), markdown)
+
+
+def outside_the_book(markdown: str) -> str:
+    """With plain citations. A link into the book would lead nowhere, so one to the manual names its file instead."""
+    markdown = re.sub(r"\[([^]]+)\]\((?:\.\./)+(docs/[\w-]+\.md)[^)]*\)", r"\1 (`\2`)", markdown)
+    return with_plain_citations(re.sub(r"\[([^]]+)\]\((?:\.\./)+(?:book|notebooks)/[^)]*\)", r"\1", markdown))

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 
 from tonebook.ownership import is_unchanged, owned_file
-from tonebook.runner.citations import with_plain_citations
+from tonebook.runner.citations import outside_the_book
 from tonebook.runner.sources import chapter_names, read_notebook
 
 
@@ -24,7 +24,7 @@ def copy_chapters(folder: Path, *, update: bool) -> Iterator[str]:
         notebook = read_notebook(chapter)
         notebook.metadata.pop("jupytext", None)  # Or JupyterLab would offer to keep it in step with the source.
         for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
-            cell.source = with_plain_citations(cell.source)
+            cell.source = outside_the_book(cell.source)
         with owned_file(path) as partial:
             nbformat.write(notebook, partial)
         yield f"Wrote {path}"

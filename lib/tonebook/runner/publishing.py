@@ -6,7 +6,7 @@ import nbformat
 
 from tonebook.ownership import owned_file
 from tonebook.project import ROOT
-from tonebook.runner.citations import with_plain_citations
+from tonebook.runner.citations import outside_the_book
 from tonebook.runner.figure_numbers import FigureNumbers
 from tonebook.runner.sources import RECORD_TAG, tags_of
 
@@ -30,7 +30,7 @@ def write_page(executed: Path) -> Path:
     notebook = for_readers(nbformat.read(executed, as_version=4))
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = with_plain_citations(cell.source)
+            cell.source = outside_the_book(cell.source)
         if {"hide-input", "remove-input", "parameters"} & set(tags_of(cell)):
             cell.metadata["transient"] = {"remove_source": True}
     exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True, mathjax_url="", require_js_url="")

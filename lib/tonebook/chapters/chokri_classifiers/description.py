@@ -53,18 +53,35 @@ def show_design(omitted: pd.DataFrame, confounds: pd.DataFrame, *, is_tested: bo
         )
 
 
-def show_contours(by_group: pd.DataFrame, by_speaker: pd.DataFrame) -> None:
+def _extremes(contours: pd.DataFrame) -> tuple[str, str]:
+    heights = contours.groupby("label")["mean"].mean().sort_values()
+    return heights.index[-1], heights.index[0]
+
+
+def show_contours(by_group: pd.DataFrame, by_speaker: pd.DataFrame, run_on: str) -> None:
     if by_group.empty:
         return
-    figure = plot.contours(by_group.query("panel == @EVERYONE").drop(columns="panel"))
-    caption = "Mean contour of each tone, over all tokens. Bands are 95% intervals, from resampling speakers and words."
-    page.show(figure, caption, name="contours")
-    if (groups := by_group["panel"].nunique()) > 1:
-        figure = plot.contours(by_group.query("panel != @EVERYONE"))
-        page.show(figure, "Each group's mean contours.", name="group_contours")
-    if (speakers := by_speaker["panel"].nunique()) >= max(groups, 2):
+    overall, groups = by_group[by_group["panel"] == EVERYONE], by_group[by_group["panel"] != EVERYONE]
+    highest, lowest = _extremes(overall)
+
+    def reading(contours: pd.DataFrame, unit: str) -> str:
+        alike = [_extremes(own) == (highest, lowest) for _, own in contours.groupby("panel")]
+        return f"Tone {highest} is highest and tone {lowest} lowest for {sum(alike)} of {len(alike)} {unit}. {run_on}"
+
+    page.show(
+        plot.contours(overall.drop(columns="panel")),
+        "Mean contour of each tone, over all tokens. Bands are 95% intervals, from resampling speakers and words. "
+        f"On average, tone {highest} lies highest and tone {lowest} lowest. {run_on}",
+        name="contours",
+    )
+    if len(groups):
+        page.show(
+            plot.contours(groups), f"Each group's mean contours. {reading(groups, 'groups')}", name="group_contours"
+        )
+    if (speakers := by_speaker["panel"].nunique()) >= max(by_group["panel"].nunique(), 2):
         cut = f" The first {MOST_PANELS} of {speakers} are shown." * (speakers > MOST_PANELS)
-        page.show(plot.contours(by_speaker), f"Each speaker's mean contours.{cut}", name="speaker_contours")
+        caption = f"Each speaker's mean contours.{cut} {reading(by_speaker, 'speakers')}"
+        page.show(plot.contours(by_speaker), caption, name="speaker_contours")
 
 
 def show_chao(numbers: pd.DataFrame) -> None:
@@ -84,7 +101,10 @@ def show_pairs(pairs: pd.DataFrame) -> None:
         "p, corrected": pairs["p_holm"].map(_p),
         "Verdict": pairs["verdict"],
     }
-    page.show(pd.DataFrame(shown), "Each pair's mean contours, tested by permutation.")
+    page.show(
+        pd.DataFrame(shown),
+        "Each pair's mean contours, tested by permutation. SD is a standard deviation of the speaker's F0.",
+    )
     within = pairs[pairs["permuted"].isin(["speaker", "token"])]
     page.say(
         f"{(pairs['verdict'] == DISTINCT).sum()} of {corpora.count(len(pairs), 'pair')} can be called distinct.",
@@ -124,10 +144,17 @@ def show_cues(cues: pd.DataFrame) -> None:
         )
 
 
-def show_clusters(choice: pd.DataFrame, contours: pd.DataFrame, agreement: pd.DataFrame) -> None:
-    page.show(plot.contours(contours, by="cluster"), "Mean contour of each cluster.", name="clusters")
+def show_clusters(choice: pd.DataFrame, contours: pd.DataFrame, agreement: pd.DataFrame, run_on: str) -> None:
+    highest, lowest = _extremes(contours)
+    reading = f"Of {corpora.count(contours['label'].nunique(), 'cluster')}, {highest} lies highest and {lowest} lowest."
+    page.show(
+        plot.contours(contours, by="cluster"), f"Mean contour of each cluster. {reading} {run_on}", name="clusters"
+    )
     shown = page.titled(choice.assign(chosen=choice["chosen"].map({True: "chosen", False: ""})))
-    page.show(shown, "The numbers of clusters tried, with the tokens in the smallest. A higher silhouette is better.")
+    page.show(
+        shown,
+        "The numbers of clusters tried, with the tokens in the smallest. A higher silhouette is better.",
+    )
     if agreement["tone"].nunique() > 1:
         counts = agreement.pivot(index="tone", columns="cluster", values="tokens").fillna(0)
         page.show(

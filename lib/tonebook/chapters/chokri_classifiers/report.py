@@ -1,9 +1,10 @@
 """The page's account of the classifiers, alike for a live run and for the recorded one."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from tonebook import plot
 from tonebook.chapters import corpora
@@ -12,11 +13,33 @@ from tonebook.chapters.chokri_classifiers.token_files import DOUBTFUL
 from tonebook.classifiers.distinctness import DISTINCT
 from tonebook.classifiers.groups import EVERYONE
 from tonebook.plot import classifiers as figures
+from tonebook.plot.style import GREY
 from tonebook.project import ROOT
 from tonebook.runner import page
 
 SHOWN_TOKENS, _FEW_SPEAKERS = 12, 5
 _NOT_RUN = "The classifiers that this needs were not run."
+
+
+class About(NamedTuple):
+    """What a figure of scores says of its data."""
+
+    run_on: str
+    tokens: pd.Series  # How many of each tone.
+
+    @classmethod
+    def recorded(cls, tables: Mapping[str, pd.DataFrame]) -> "About":
+        return cls("From the recorded run, on Kim Thuong Muong.", tables["cleaning"]["tokens"])
+
+
+def _show_above_guessing(
+    figure: Figure, caption: str, about: About, name: str, *, along: str = "x", is_accuracy: bool = False
+) -> None:
+    level = about.tokens.max() / about.tokens.sum() if is_accuracy else 1 / len(about.tokens)
+    for axis in figure.axes:
+        (axis.axvline if along == "x" else axis.axhline)(level, color=GREY, lw=1, zorder=0)
+    guess = f"the commonest tone ({level:.0%})" if is_accuracy else f"at random ({level:.2f})"
+    page.show(figure, f"{caption} The solid grey line marks guessing {guess}. {about.run_on}", name=name)
 
 
 def _interval(row: pd.Series, value: str, form: str = ".3f") -> str:
@@ -31,18 +54,23 @@ def show_answer(tables: Mapping[str, pd.DataFrame]) -> None:
         f"Of Muong's {len(pairs)} pairs of tones, {(pairs['verdict'] == DISTINCT).sum()} are distinct. On a speaker "
         f"whom it never heard, the best classifier ({best['classifier']}) has a macro F1 of "
         f"{_interval(best, 'macro_f1')}, "
-        f"where 1 is perfect. The random forest wins {wins['random forest']:.0f} of {wins.sum():.0f} random splits."
+        "a score that weighs all tones equally and is 1 when perfect. Over "
+        f"{wins.sum():.0f} random splits of the speakers, the random forest is best on {wins['random forest']:.0f}, "
+        f"and the most frequent winner ({wins.idxmax()}) on {wins.max():.0f}."
     )
-    caption = "Macro F1 on new speakers of Muong, with 95% intervals."
-    page.show(plot.intervals(scores, x="macro_f1", y="classifier"), caption)
+    caption = (
+        "Macro F1 on new speakers of Muong, with 95% intervals. SVM is a support vector machine, and KNN is k nearest "
+        f"neighbours. The scores run from {scores['macro_f1'].min():.2f} to {best['macro_f1']:.2f}."
+    )
+    _show_above_guessing(plot.intervals(scores, x="macro_f1", y="classifier"), caption, About.recorded(tables), "")
 
 
-def show_scores(metrics: pd.DataFrame, *, speakers: int) -> None:
+def show_scores(metrics: pd.DataFrame, about: About, *, speakers: int) -> None:
     if metrics.empty:
         page.say("No classifier was run.")
         return
     caption = "Macro F1 of each classifier, with 95% intervals."
-    page.show(figures.score_panels(metrics, hue="feature_set", panel="group"), caption, name="scores")
+    _show_above_guessing(figures.score_panels(metrics, hue="feature_set", panel="group"), caption, about, "scores")
     best, notes = best_of(metrics).iloc[0], []
     for unit, groups in metrics[metrics["held_out"] != "speaker"].groupby("held_out")["group"]:
         names = ", ".join(f"“{group}”" for group in groups.unique())
@@ -91,35 +119,60 @@ def show_beside_published(scores: pd.DataFrame) -> None:
 
 
 def show_details(
-    metrics: pd.DataFrame, *, tone_metrics: pd.DataFrame, confusions: pd.DataFrame, roc: pd.DataFrame
+    metrics: pd.DataFrame, run_on: str, *, tone_metrics: pd.DataFrame, confusions: pd.DataFrame, roc: pd.DataFrame
 ) -> None:
     if metrics.empty:
         return
     names = {"accuracy": "accuracy", "macro_precision": "precision", "macro_recall": "recall", "macro_f1": "macro F1"}
     shown = fullest(metrics).set_index("classifier")[list(names)].rename(columns=names)
     shown["AUC"] = fullest(tone_metrics).groupby("classifier")["auc"].mean()
-    caption = (
-        "All tokens, height and direction. Precision, recall and the area under the ROC curve are means over tones."
-    )
+    caption = "All tokens, height and direction. Precision, recall and area under the ROC curve (AUC) are means "
+    caption += "over tones."
     page.show(page.titled(shown.astype(float).map("{:.3f}".format).reset_index()), caption)
-    tested = f"Each token comes from a {everyone(metrics)['held_out'].iloc[0]} that was left out of training."
-    caption = f"Confusions over all tokens, in percent of each row. {tested}"
+    tested = f"Each token comes from a {everyone(metrics)['held_out'].iloc[0]} that was left out of training. {run_on}"
+    errors = fullest(confusions).query("actual != predicted").groupby(["actual", "predicted"])["share"].mean()
+    reading = "No token is confused."
+    if errors.max() > 0:
+        actual, heard = errors.idxmax()
+        reading = (
+            f"Over all classifiers, the commonest error takes {errors.max():.0%} of tone {actual} for tone {heard}."
+        )
+    caption = f"Confusions over all tokens, in percent of each row. {reading} {tested}"
     page.show(plot.confusions(fullest(confusions)), caption, name="confusions")
     if len(curves := fullest(roc)):
-        page.show(plot.roc(curves), f"ROC curves of each tone against the rest. {tested}", name="roc")
+        areas = fullest(tone_metrics).groupby("tone")["auc"].mean().sort_values()
+        reading = (
+            f"Tone {areas.index[0]} has the lowest mean AUC, {areas.iloc[0]:.3f}. The dotted line is guessing (0.5)."
+        )
+        page.show(plot.roc(curves), f"ROC curves of each tone against the rest. {reading} {tested}", name="roc")
 
 
-def show_learning(history: pd.DataFrame) -> None:
-    if len(history):
-        caption = "The network's learning curves on its first fold. It is validated within its training data."
-        page.show(figures.learning_curves(fullest(history)), caption, name="learning_curves")
+def show_learning(history: pd.DataFrame, about: About) -> None:
+    if len(curves := fullest(history)):
+        figure, best = (
+            figures.learning_curves(curves),
+            curves.sort_values(["part", "loss"], ascending=[False, True]).iloc[0],
+        )
+        figure.axes[1].axhline(about.tokens.max() / about.tokens.sum(), color=GREY, lw=1)
+        page.show(
+            figure,
+            "The network's learning curves on its first fold. It is validated within its training data. The "
+            f"{best['part']} loss is lowest at epoch {best['epoch']} of {curves['epoch'].max()}. The grey line marks "
+            f"guessing the commonest tone. {about.run_on}",
+            name="learning_curves",
+        )
 
 
-def show_forest(resplits: pd.DataFrame, forest_lead: pd.DataFrame) -> None:
+def show_forest(resplits: pd.DataFrame, forest_lead: pd.DataFrame, about: About) -> None:
     if resplits.empty:
         page.say(_NOT_RUN)
         return
-    caption = "Scores on different 70 to 30 splits. Each line is a split, and a dot marks its winner."
+    wins = resplits.groupby("classifier")["win"].sum()
+    caption = (
+        "Scores on different 70 to 30 splits. Each line is a split, and a dot marks its winner. The most frequent "
+        f"winner ({wins.idxmax()}) takes {wins.max():.3g} of {wins.sum():.0f}. "
+        f"Guessing would score {1 / len(about.tokens):.2f}. {about.run_on}"
+    )
     page.show(figures.split_lines(resplits), caption, name="resplits")
     rows = []
     for group, leads in forest_lead[forest_lead["feature_set"] != "direction"].groupby("group", sort=False):
@@ -134,26 +187,27 @@ def show_forest(resplits: pd.DataFrame, forest_lead: pd.DataFrame) -> None:
         )
 
 
-def show_new_words(new_words: pd.DataFrame, scores: pd.DataFrame) -> None:
+def show_new_words(new_words: pd.DataFrame, scores: pd.DataFrame, about: About) -> None:
     if new_words.empty:
         page.say("This needs a classifier, three speakers, and several known words for each tone.")
         return
     parts = {"new speakers": fullest(scores), "new speakers and new words": new_words}
     both, means = pd.concat(parts, names=["tested on"]), [part["macro_f1"].mean() for part in parts.values()]
-    page.show(
+    _show_above_guessing(
         plot.intervals(both.reset_index("tested on"), x="macro_f1", y="classifier", hue="tested on"),
         f"Macro F1 over all tokens, with and without the words held out too. "
         f"The mean goes from {means[0]:.3f} to {means[1]:.3f}.",
-        name="new_words",
+        about,
+        "new_words",
     )
 
 
-def show_points(points: pd.DataFrame) -> None:
+def show_points(points: pd.DataFrame, about: About) -> None:
     if points.empty:
         page.say(_NOT_RUN)
         return
     caption = f"Logistic regression on parts of the contour, tested on new {points['held_out'].iloc[0]}s."
-    page.show(figures.point_scores(points), caption, name="points")
+    _show_above_guessing(figures.point_scores(points), caption, about, "points", along="y")
     alone = points[points["features"] == "this point alone"].sort_values("macro_f1").iloc[-1]
     whole = points.groupby("features")["macro_f1"].last()
     page.say(
@@ -163,17 +217,20 @@ def show_points(points: pd.DataFrame) -> None:
     )
 
 
-def show_speakers_needed(draws: pd.DataFrame) -> None:
+def show_speakers_needed(draws: pd.DataFrame, about: About) -> None:
     if draws["speakers"].nunique() < 2:
         page.say("A curve over the number of speakers needs the forest, and at least three speakers.")
         return
     tested = draws["tested"]
     means = (draws["accuracy"] * tested).groupby(draws["speakers"]).sum() / tested.groupby(draws["speakers"]).sum()
-    page.show(
+    _show_above_guessing(
         figures.speaker_curve(draws, means),
         f"The forest's accuracy against the number of speakers that it was trained on: {page.percent(means.iloc[0])} "
         f"with {means.index[0]}, and {page.percent(means.iloc[-1])} with {means.index[-1]}.",
-        name="speakers_needed",
+        about,
+        "speakers_needed",
+        along="y",
+        is_accuracy=True,
     )
 
 
@@ -188,7 +245,7 @@ def _placed(tokens: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def show_suspects(suspects: pd.DataFrame, tracks: pd.DataFrame) -> None:
+def show_suspects(suspects: pd.DataFrame, tracks: pd.DataFrame, run_on: str) -> None:
     if suspects.empty:
         page.say("No token is suspect: none was heard as another tone by most of the classifiers that judged it.")
         return
@@ -200,7 +257,8 @@ def show_suspects(suspects: pd.DataFrame, tracks: pd.DataFrame) -> None:
     )
     page.show(
         figures.raw_tracks(tracks),
-        "Each suspect's raw F0, and the cleaned contour that was classified.",
+        "Each suspect's raw F0, and the cleaned contour that was classified. Dots that jump away from the line "
+        f"suggest a tracking error. {run_on}",
         name="suspects",
     )
 

@@ -40,7 +40,7 @@ def check_learning(model: str, tables: Tables) -> Check:
     leads = last["ci_low"] - last["task"].map(floors.set_index("task")["accuracy"])
     leads = pd.concat([gains, last.assign(rival=f"the {MAJORITY}", ci_low=leads)])
     if (short := leads[~(leads["ci_low"] > 0)]).empty:
-        return Check(True, f"{model} clearly beats {', '.join(leads['rival'].unique())}")
+        return Check(True, f"{model} clearly beats {' and '.join(leads['rival'].unique())}")
     rivals = [f"{rival} on {' and '.join(rows['task'] + 's')}" for rival, rows in short.groupby("rival", sort=False)]
     return Check(False, f"{model} does not clearly beat {', nor '.join(rivals)}")
 
