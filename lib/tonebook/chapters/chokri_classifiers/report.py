@@ -169,8 +169,8 @@ def show_forest(resplits: pd.DataFrame, forest_lead: pd.DataFrame, about: About)
         return
     wins = resplits.groupby("classifier")["win"].sum()
     caption = (
-        "Scores on different 70 to 30 splits. Each line is a split, and a dot marks its winner. The most frequent "
-        f"winner ({wins.idxmax()}) takes {wins.max():.3g} of {wins.sum():.0f}. "
+        "Scores on different 70 to 30 splits. Each line is a split, and a dot marks its winner. The most wins, "
+        f"{wins.max():.3g} of {wins.sum():.0f}, go to: {', '.join(wins.index[wins == wins.max()])}. "
         f"Guessing would score {1 / len(about.tokens):.2f}. {about.run_on}"
     )
     page.show(figures.split_lines(resplits), caption, name="resplits")

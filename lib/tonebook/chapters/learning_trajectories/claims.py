@@ -115,6 +115,7 @@ def with_verdicts(tables: Tables) -> pd.DataFrame:
 
 _learning = partial(Claim, published=ORDERING, chapter="learning_trajectories", would_test=PAPER)
 _CURVES, _GAPS = "recorded-accuracy-at-the-best-layer", "recorded-the-paired-difference-on-each"
+_contrast = partial(_learning, section="5.3.2", figure=_GAPS)
 _LEAD = "The accuracy of a model that has heard Mandarin minus that of its English-only twin"
 
 CLAIMS = [
@@ -134,26 +135,21 @@ CLAIMS = [
         rule=_no_sooner,
         anchor=_CURVES,
     ),
-    _learning(
+    _contrast(
         "The English model falls furthest behind on T1-T4 and T2-T3, as English listeners do",
-        section="5.3.2",
         measure=f"{_LEAD}: the mean on those two pairs of tones, less the mean on the other four.",
         rule=partial(_human, "T1-T4"),
         anchor=_GAPS,
     ),
-    _learning(
+    _contrast(
         "The English model falls behind on sh against x",
-        section="5.3.2",
         measure=f"{_LEAD}, on those two consonants.",
         rule=partial(_human, "sh-x"),
-        figure=_GAPS,
     ),
-    _learning(
+    _contrast(
         "The Mandarin and English models match on ch-zh-q and on s-z-c",
-        section="5.3.2",
         published="A close match, shown in a figure",
         measure=f"{_LEAD}, on each group of consonants.",
         rule=partial(_human, "ch-zh-q|s-z-c", alike=True),
-        figure=_GAPS,
     ),
 ]
