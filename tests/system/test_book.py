@@ -6,9 +6,11 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 from urllib.request import url2pathname
 
+import nbformat
 import pytest
 
 from tonebook.project import ROOT
+from tonebook.runner.sources import chapter_names
 
 HTML = ROOT / "_build" / "html"
 PAGES = re.findall(r"(?:file|root): (\S+)", (ROOT / "_toc.yml").read_text(encoding="utf-8"))
@@ -66,6 +68,13 @@ def test_links_lead_somewhere_audio_plays_and_no_log_or_path_shows(visit, name):
     )
 
 
+@pytest.mark.parametrize("chapter", chapter_names())
+def test_a_downloaded_notebook_has_no_raw_citation_or_link_into_the_book(chapter):
+    cells = nbformat.read(HTML / "_sources" / "notebooks" / f"{chapter}.ipynb", as_version=4).cells
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert prose.startswith("# ") and not re.findall(r"\{cite.*|\]\((?:\.\./|path:).*", prose)
+
+
 def test_search_finds_a_chapter(visit):
     page = visit("search.html?q=Nyquist")
     assert "discover tones" in page.wait_for_selector("ul.search a[href*='notebooks/ciwgan']").inner_text()
@@ -109,5 +118,6 @@ def test_players_have_names_and_one_stops_when_another_starts(visit):
     assert page.eval_on_selector_all("audio", "all => all.length > 1 && all.every(each => each.ariaLabel)")
     page.click("article h1")  # A page may make no sound before that.
     paused = """async ([first, second]) => {
-        first.loop = second.loop = true; await first.play(); await second.play(); return [first.paused, second.paused] }"""
+        first.loop = second.loop = true;
+        await first.play(); await second.play(); return [first.paused, second.paused] }"""
     assert page.eval_on_selector_all("audio", paused) == [True, False]

@@ -7,11 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
 from bs4 import BeautifulSoup
 
 from tonebook.errors import BuildError, InputError
 from tonebook.ownership import LEDGER, check_folder, files_in, is_unchanged, is_whole, owned_folder
 from tonebook.project import ROOT
+from tonebook.runner.citations import outside_the_book
 from tonebook.runner.outputs import adopt_earlier, not_newer
 
 _STAMP = ".sources"
@@ -45,6 +47,16 @@ def _write_page_texts(html: Path, pages: list[str]) -> None:
     (html / "_static" / "page-texts.js").write_text(f"window.pageTexts = {json.dumps(texts)};", encoding="utf-8")
 
 
+def _free_notebooks(html: Path) -> None:
+    """Those that readers download are read outside the book, where its citations and links mean nothing."""
+    for path in (html / "_sources").rglob("*.ipynb"):
+        notebook = nbformat.read(path, as_version=4)
+        notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("## Downloads")]
+        for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+            cell.source = outside_the_book(cell.source)
+        nbformat.write(notebook, path)
+
+
 def render(source: Path, html: Path, *, stamp: str = "") -> None:
     """Sphinx renders and never executes. Any warning, or a page that did not appear, is a failure."""
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", str(source)]
@@ -55,4 +67,5 @@ def render(source: Path, html: Path, *, stamp: str = "") -> None:
     with owned_folder(html) as partial:
         shutil.copytree(source / "_build" / "html", partial, dirs_exist_ok=True)
         _write_page_texts(partial, _pages(source))
+        _free_notebooks(partial)
         (partial / _STAMP).write_text(stamp, encoding="utf-8")
