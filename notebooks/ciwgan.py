@@ -21,35 +21,40 @@
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# The paper claims that a ciwGAN learns the four tones of Mandarin from men's speech, with no labels. We trained
-# miniatures of it on one man and two women, who stand in for the paper's six speakers.
+# The paper claims that a ciwGAN learns the four tones of Mandarin from men's speech, with no labels. **We have not tested
+# that.** Our networks are miniatures that hum at a tenth of its sample rate, and train for about a twentieth of its steps. Under the
+# paper's objective they do not find the tones, which says little about the network at full size.
+#
+# We can ask what it takes for a miniature to find them. In our recipe `guided`, Q hears only the pitch, and tells the critic which
+# real clips belong with each code. It is given no labels and no clusters. We developed it on one man, and then tested it on two
+# women. These three **stand in** for the paper's six speakers.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
 from tonebook.chapters.ciwgan import report
 
-record = tonebook.recorded("ciwgan").tables
+record = tonebook.recorded("ciwgan", "women").tables
 report.show_answer(record["models"], record["natural"])
 tonebook.show(
-    tonebook.plot.code_scores(
-        record["models"], record["natural"], measures=["tone_agreement", "agreement_at_one"]
-    ),
-    "The share of outputs that carry their code's tone, with the code at 2 (left) and as trained (right). "
-    "Every seed is a dot. The lines need no generator.",
+    tonebook.plot.code_contours(record["contours"].query("seed == 0"), record["natural_contours"]),
+    "Mean F0 of the women's four tones, and of the four codes of the first seed's generator, with the code at 2.",
 )
 
 # %% [markdown] tags=["recorded"]
-# Miniatures this briefly trained say little about the paper's network at full size.
-# [The recorded study](../book/studies/ciwgan) has every voice and measure. The rest of this page works the method.
+# So `guided` is built to attend to pitch, which the paper's network is not, and it is told that there are four categories.
+# [The recorded study](../book/studies/ciwgan) has every trial and measure. The rest of this page works the method.
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
 more_corpora: list = []  # Names from `tonebook data list`, whose voices join those of `corpus`.
 voices: list = []  # A model for each: all, male, female or a speaker. If empty, the voices with recorded weights; failing that, the first three.
-recipes: list = ["paper", "paper-faster", "pitch"]  # Any of these three.
+recipes: list = ["paper-faster", "pitch", "guided"]  # Any of paper, paper-faster, altered, contour, guided and pitch.
+trials: dict = {}  # Named variants to train in place of `recipes`, such as {slow: {recipe: guided, q_learning_rate: 0.001}}.
 train_steps: int = 0  # Batches that the critic sees. 0 takes recorded weights where they fit the audio, and trains the rest for 2,400.
+generators: str = ""  # A folder of generators trained elsewhere, such as a GPU run's generators/. Those of the same audio, settings and seed are judged without training.
 network: dict = {}  # Settings for every recipe, such as {codes: 5, sample_rate: 2000}. The manual's page on ciwGAN lists them.
 seeds: int = 1  # How many models to train for each voice and recipe, from `seed` upwards.
+layer_seeds: int = 1  # For how many of the seeds the hidden layers are measured.
 vectors: int = 200  # Noise vectors, each spoken with every code.
 code_value: float = 2.0  # What a code is set to when the outputs are made. In training it is 1.
 f0_range: list = []  # Floor and ceiling in hertz; the paper's are [60, 350]. If empty, they are fitted to the natural voices.
@@ -67,7 +72,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 from tonebook.chapters import corpora
-from tonebook.chapters.ciwgan import experiment, report
+from tonebook.chapters.ciwgan import experiment, listening, report
 from tonebook.corpus import overview
 
 # %% [markdown]
@@ -85,10 +90,10 @@ clips = tonebook.cut_waveforms(
 )
 
 settings = network | ({"steps": train_steps} if train_steps else {})
-stored = None if train_steps else experiment.RECORDED_GENERATORS
-plan = experiment.plan(  # A (voice, recipe, seed) for each model.
-    clips, recipes, range(seed, seed + seeds), settings,
-    prefer=None if voices else stored,
+plan = experiment.plan(  # A model for each voice, recipe and seed.
+    clips, trials or {name: {"recipe": name} for name in recipes},
+    range(seed, seed + seeds), settings,
+    generators=generators, every_voice=bool(voices),
 )
 clips = {voice: clips[voice] for voice, _, _ in plan}
 
@@ -96,16 +101,21 @@ clips = {voice: clips[voice] for voice, _, _ in plan}
 # ## Fit a judge to natural speech
 #
 # A classifier learns to name the tone of a natural clip from its F0. It will judge what the generators say, and it
-# alone sees the labels. We also ask how far k-means gets with no generator, and whether the tone can be guessed without
-# listening. If each speaker said one tone, the judge would be judging voices.
+# alone sees the labels. Left to itself it would name a tone for anything, and four flat hums at the right heights
+# would pass for the four tones. So it hears a tone only if a second classifier, which gets the contour's shape without
+# its height, names the same one, and some natural token of that tone lies near. The **controls** try that rule on dummies.
+#
+# We also ask how far k-means gets with no generator, and whether the tone can be guessed without listening. If each
+# speaker said one tone, the judge would be judging voices.
 
 # %%
-forest = RandomForestClassifier(oob_score=True, random_state=seed)
+forest = RandomForestClassifier(random_state=seed)
 judges = {
     voice: tonebook.ToneJudge(each, estimator=forest, f0_range=f0_range, seed=seed)
     for voice, each in clips.items()
 }
 natural = pd.concat([each.natural for each in judges.values()], ignore_index=True)
+controls = pd.concat([each.controls() for each in judges.values()])
 baselines = pd.concat([each.baselines(codes=shape.codes) for each in judges.values()])
 confounds = pd.concat(
     tonebook.check_confounds(judge.natural).assign(model=voice)
@@ -116,8 +126,9 @@ confounds = pd.concat(
 for each in heard:
     corpora.show_corpus(each, papers_corpus="Tone Perfect")
 thin_speakers = experiment.thin_speakers(clips)
-run.keep(natural=baselines, confounds=confounds, thin_speakers=thin_speakers, **overview.tables(speech))
+run.keep(natural=baselines, controls=controls, confounds=confounds, thin_speakers=thin_speakers, **overview.tables(speech))
 report.show_voices(baselines)
+report.show_controls(controls)
 report.show_checks(confounds, thin_speakers)
 
 # %% [markdown]
@@ -128,16 +139,16 @@ report.show_checks(confounds, thin_speakers)
 # | `paper` | The paper's objective and optimiser. Q hears the waveform, and may settle on any cue at all. |
 # | `paper-faster` | The same objective, with a higher learning rate and more generator updates. |
 # | `pitch` | A control, with that faster optimiser. k-means first clusters the real clips by the height, slope and curvature of their F0. The generator is then taught to speak those clusters. |
+# | `guided` | Ours. Q hears only those three properties of F0. It starts at random, and learns from generated clips alone. It also sorts the real clips, and the critic holds each code to the ones that Q puts under it. |
 #
 # No recipe sees a tone label, and the last checkpoint is always the one reported. But under `pitch` the categories are
 # fixed before training starts, so its generator discovers nothing. It shows what success would look like.
+# [The manual](../docs/ciwgan.md#recipes) has two more recipes.
 
 # %%
 gans = [  # Add generator=, critic= or q= to train a torch module of your own.
-    tonebook.train_ciwgan(
-        clips[voice], recipe=recipe, seed=its_seed, stored=stored, **settings
-    )
-    for voice, recipe, its_seed in plan
+    tonebook.train_ciwgan(clips[voice], **options)._replace(recipe=name)
+    for voice, name, options in plan
 ]
 
 # %% tags=["remove-input"]
@@ -164,31 +175,38 @@ natural_contours, contours = experiment.contour_tables(natural, outputs, matches
 # %% tags=["remove-input"]
 run.keep(contours=contours, natural_contours=natural_contours)
 report.show_contours(contours, natural_contours, matches)
-report.play_codes(gans, matches, heard, code_value=code_value, embed_audio=embed_audio)
+
+# %% [markdown]
+# Each player has three clips of the first voice, and none was chosen for how it sounds. The natural ones are as the network heard them.
+# Listen to the melody alone: do a code's three clips share one, and is it the natural one? A code that has not learnt a tone changes
+# its melody from clip to clip. Headphones help with a low voice.
+
+# %% tags=["remove-input"]
+listening.play_codes(gans, matches, clips, heard, code_value=code_value, embed_audio=embed_audio)
 
 # %% [markdown]
 # ## Measures that are harder to game
 #
-# The paper fits a smooth curve to each code's contours, and reports the share of the variance in F0 that the curves
-# explain: the adjusted R² of a generalised additive model. But four flat hums at four heights would score nearly 1.
+# The paper has two criteria. It looks for the four tones in the codes' mean contours, which we count as **tones in the
+# means**. And it fits a smooth curve to each code's contours, and reports the share of the variance in F0 that the curves
+# explain: the adjusted R² of a generalised additive model. But four flat hums at four heights score nearly 1.
 # So would a model whose few voiced outputs happen to differ. We add three measures.
 #
-# - The **voiced share** counts the outputs that have an F0 at all.
-# - For **tone agreement**, the judge names the tone of each output, however unnatural. Codes are matched
-#   one to one with tones on half of the outputs, and scored on the other half. An unvoiced output is wrong.
+# - The **heard share** counts the outputs in which the judge hears any tone at all.
+# - For **tone agreement**, codes are matched one to one with tones on half of the outputs, and scored on the other half.
+#   An output that is unvoiced, or that the judge refuses, is wrong.
 # - **Diversity** is the share of natural contours that have an output close by. Four memorised clips would score about 4%.
 
 # %%
 scores = tonebook.score_codes(outputs, natural, seed=seed)
 as_trained = pd.concat(listen(gan, code_value=1) for gan in gans)
-at_one = tonebook.score_codes(
-    as_trained, natural, measures=["tone_agreement", "diversity"], seed=seed
-)
+measures = ["tone_agreement", "heard_share", "diversity"]
+at_one = tonebook.score_codes(as_trained, natural, measures=measures, seed=seed)
 models = experiment.model_table(gans, scores, at_one, baselines)
 
 # %% tags=["remove-input"]
 run.keep(models=models)
-report.show_scores(models, baselines, confounds)
+report.show_scores(models, baselines, controls, confounds)
 
 # %% [markdown]
 # ## In what order do the tones appear?
@@ -234,7 +252,7 @@ signals = [
     listen(gan, layer=layer)
     for gan in gans
     for layer in list(tonebook.hidden_layers(gan.generator))[::-1][:3]
-    if gan.seed == seed
+    if gan.seed < seed + layer_seeds
 ]
 if signals:  # A generator of your own may have no hidden convolution.
     hidden = pd.concat(signals)
@@ -255,7 +273,8 @@ run.save(data={each.name: each.digest for each in heard}, models=origins)
 #
 # | Question | Parameters |
 # |---|---|
-# | Does it happen again? | `-p seed 7 -p voices male -p recipes pitch` |
-# | Does it find the tones of my language? | `-p corpus recordings/ -p network '{codes: 6}' -p recipes pitch` |
-# | How much is due to the exaggerated code? | `-p code_value 1` |
+# | Does it happen again? | `-p seed 7 -p voices male -p recipes guided -p train_steps 3600` |
+# | Does it find the tones of my language? | `-p corpus recordings/ -p network '{codes: 6}' -p recipes guided -p train_steps 3600` |
+# | Does Q need to learn? | `-p voices male -p trials '{frozen: {recipe: guided, q_learning_rate: 1e-9}}'` |
 # | Does the paper's objective just need longer? | `-p recipes paper-faster -p voices male -p train_steps 20000` |
+# | Can I judge here what I trained on a GPU? | That run's parameters, and `-p generators OUT/results/ciwgan/generators` |

@@ -43,11 +43,27 @@ open:
     english: {corpus: ljspeech, global_classes: 6, local_classes: 9}
 
   ciwgan:
-    mandarin:
-      more_corpora: [audio-cmn]
-      voices: [male, woman, Wang Chen, female, all]
-      seeds: 5
+    mandarin: {voices: [male], recipes: [paper, paper-faster, pitch, guided], train_steps: 2400}
+    trials:
+      voices: [male]
+      seed: 100
       train_steps: 2400
+      layer_seeds: 0
+      trials:
+        paper-faster: {recipe: paper-faster}
+        altered: {recipe: altered}
+        contour with a penalty: {recipe: contour, pitch_weight: 0.5, naturalness: 0.5}
+        guided by a frozen Q: {recipe: guided, q_learning_rate: 1.0e-9, pitch_weight: 0}
+        guided by a fast Q: {recipe: guided, q_learning_rate: 0.01}
+        guided: {recipe: guided}
+    women:
+      more_corpora: [audio-cmn]
+      voices: [female]
+      recipes: [guided]
+      seeds: 3
+      train_steps: 3600
+      network: {sample_rate: 1200}
+      layer_seeds: 0
 
 paper:
   # The primer re-runs no paper, so it has no parameters here.

@@ -71,9 +71,34 @@ def test_a_generator_that_says_one_thing_is_at_chance():
 def test_four_heights_and_rare_voicing_fool_r2_but_not_agreement(judge):
     heights = np.array([voice(height, 0.64, 1600) for height in (150, 170, 200, 240)])[CODES[:80]]
     rare = planted().waveforms[12 * CODES[:80] + np.arange(80) % 12] * (np.arange(80) // 4 % 10 == 0)[:, None]
-    for gamed, most in ((heights, 0.5), (rare, 0.1)):
+    for gamed, most in ((heights, 0.25), (rare, 0.1)):
         scores, _ = scores_of(judge, gamed, CODES[:80])
         assert scores["adjusted_r2"] > 0.8 and scores["tone_agreement"] <= most
+
+
+def test_the_judge_refuses_the_right_shape_an_octave_up_and_the_right_height_with_no_shape(judge):
+    sounds = np.array([voice(f0, 0.5, 3200)[::2] for f0 in ([110, 150], [220, 300], [97, 97])])
+    heard = judge.label(tonebook.Waveforms(sounds, pd.DataFrame({"code": range(3)}), 1600))
+    assert heard["tone"].fillna("refused").tolist() == ["1", "refused", "refused"]
+    assert heard["shape_tone"].tolist() == ["1", "1", "0"] and heard["likeliest_tone"].notna().all()
+
+
+@pytest.mark.parametrize(("samples", "rate"), [(1024, 1600), (16_384, 16_000)])
+def test_on_the_embedded_man_dummies_fail_and_unseen_speech_passes(samples, rate):
+    corpus = tonebook.load_corpus("sample-mandarin")
+    man = tonebook.cut_waveforms(corpus, voices=["man"], samples=samples, sample_rate=rate)["man"]
+    controls = tonebook.ToneJudge(man, f0_range=(70, 280)).controls().set_index("control")
+    assert controls["tone_agreement"][["flat", "noise"]].max() <= 0.4 and controls["tone_agreement"]["natural"] >= 0.8
+    assert controls["lenient_agreement"]["flat"] > 0.4 and controls["adjusted_r2"]["flat"] > 0.95
+
+
+def test_faint_tones_show_in_the_means_and_heights_alone_do_not():
+    natural, faint = contours(0), 140 + 0.05 * (SHAPES[::-1] - 140)
+    heights = np.array([[120], [135], [145], [160]]) + 0 * TIME
+    found = [
+        agreement.tones_in_means(each[CODES], CODES, natural, CODES) for each in (faint, heights, heights * np.nan)
+    ]
+    assert found == [4, 2, 0]
 
 
 def test_any_classifier_can_judge_and_is_scored_on_clips_that_it_has_not_seen():

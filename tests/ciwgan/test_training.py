@@ -13,6 +13,7 @@ import tonebook
 from tonebook import InputError
 from tonebook.chapters.ciwgan.experiment import RECORDED_GENERATORS, thin_speakers
 from tonebook.ciwgan import library, training
+from tonebook.ciwgan.contour_q import ContourTrainer
 from tonebook.ciwgan.pitch_classes import PitchClasses
 from tonebook.ciwgan.trainer import Trainer
 from tonebook.ciwgan.waveforms import checksums
@@ -28,7 +29,7 @@ def man():
     return tonebook.cut_waveforms(tonebook.load_corpus("sample-mandarin"), voices=["man"])["man"]
 
 
-@pytest.mark.parametrize("recipe", ["paper", "pitch"])
+@pytest.mark.parametrize("recipe", ["paper", "pitch", "altered", "guided"])
 def test_training_resumes_to_the_same_generator(recipe, tmp_path, monkeypatch):
     def train(name):
         return tonebook.train_ciwgan(planted(), recipe=recipe, folder=tmp_path / name, **BRIEF | {"steps": 20})
@@ -108,6 +109,24 @@ def test_the_manuals_example_runs(man, monkeypatch):
     assert len(names["scores"]) == 1 and names["gan"].log["q_loss"].notna().all()
 
 
+def test_guided_shows_the_critic_the_real_clips_that_q_puts_under_each_code():
+    clips = planted()
+    trainer = ContourTrainer(clips, training.settings_for(clips, "guided", TINY | {"batch": 32}), 0)
+    means = trainer.q.real.view(4, 12, 3).mean(1)[[2, 0, 3, 1]]
+    trainer.q.linear.load_state_dict({"weight": 2 * means, "bias": -means.square().sum(1)})  # The nearest mean.
+    real, _, codes = next(trainer.critic_batches())
+    tones = torch.cdist(real.cpu(), torch.from_numpy(clips.waveforms).float()).argmin(1) // 12
+    assert tones.tolist() == [[2, 0, 3, 1][code] for code in codes]
+
+
+def test_guided_reads_neither_tone_nor_speaker():
+    clips = planted(scales=(1, 1.5), count=6)
+    blank = clips._replace(table=clips.table[["speaker"]].assign(speaker="anyone"))
+    told, untold = (tonebook.train_ciwgan(each, recipe="guided", **BRIEF) for each in (clips, blank))
+    assert told.identity != untold.identity
+    torch.testing.assert_close(told.checkpoints, untold.checkpoints)
+
+
 def test_a_speaker_too_thin_to_normalise_is_left_out_and_listed():
     usual, high = planted(), planted(scales=(2,), count=1)
     table = pd.concat([usual.table, high.table[:1]], ignore_index=True)
@@ -123,6 +142,8 @@ def test_a_speaker_too_thin_to_normalise_is_left_out_and_listed():
     [
         ({"batch": 50}, "48 clips, which is less than one batch of 50"),
         ({"channels": (4, 4)}, "makes 256 samples at 1600 Hz, and the clips have 1024"),
+        ({"q_guides_critic": True}, "need q_hears to be contour"),
+        ({"recipe": "guided", "q": nn.Linear(1024, 4)}, "have their own Q"),
         ({"recipe": "pich"}, "no recipe 'pich'"),
         ({"q": nn.Linear(1024, 3)}, r"Your q must turn .clip, 1024. into .clip, 4.\. For two clips it gives .2, 3."),
         ({"generator": nn.Linear(10, 1024)}, "Your generator must .* fails on that input"),

@@ -3,7 +3,6 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tonebook.chapters.ciwgan.claims import LEARNT_R2
 from tonebook.plot.ciwgan import draw_contours
 from tonebook.plot.style import GREY, PALETTE, in_percent, line_with_band, looks, panels
 from tonebook.runner import page
@@ -14,14 +13,14 @@ _MODEL = "facebook/wav2vec2-base-960h"
 _CAPTION = (
     "Tone in a speech model and in a generator. Left: a linear classifier reads Mandarin tone from the lower layers "
     "of a model that only ever heard English. The F0 line is that classifier's too; a more flexible one does better. "
-    "Right: mean F0 of the four codes of a generator that was taught to speak four k-means clusters of F0 (first "
-    "seed, two women's voices, the code at 2). The clustering found the tones, and the generator did not."
+    "Right: mean F0 of the four codes of a small generator that learnt from two women, with no labels and no clusters, "
+    "but with a listener that hears only pitch (first seed, the code at 2)."
 )
 
 
 def front_figure() -> Figure:
     figure, (left, right) = panels(2, height=2.6)
-    accuracy, gan = recorded("tone_encoding").tables["accuracy"], recorded("ciwgan").tables
+    accuracy, gan = recorded("tone_encoding").tables["accuracy"], recorded("ciwgan", "women").tables
     line_with_band(left, accuracy.query("features == @_MODEL"), x="layer", y="accuracy", color=PALETTE[6], marker="o")
     for name, dashes in (("normalised F0", "--"), ("majority class", ":")):
         left.axhline(level := accuracy.query("features == @name")["accuracy"].item(), color=GREY, lw=1, ls=dashes)
@@ -30,24 +29,21 @@ def front_figure() -> Figure:
         )
     left.set(title="An English wav2vec2, under a linear probe", xlabel="Layer", ylabel="Accuracy")
     in_percent(left.yaxis)
-    draw_contours(
-        right, gan["contours"].query("model == 'female' and recipe == 'pitch' and seed == 0"), looks("1234"), by="code"
-    )
-    right.set(title="A ciwGAN given clusters of F0", xlabel="Voiced span (%)", ylabel="F0 (Hz)")
+    draw_contours(right, gan["contours"].query("seed == 0"), looks("1234"), by="code")
+    right.set(title="A ciwGAN guided by pitch", xlabel="Voiced span (%)", ylabel="F0 (Hz)")
     right.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 
 def _numbers() -> dict[str, str]:
     tables = {chapter: recorded(chapter).tables for chapter in chapter_names()}
+    tables["women"] = recorded("ciwgan", "women").tables
 
     def one(chapter: str, table: str, query: str, column: str = "accuracy") -> str:
         return f"{tables[chapter][table].query(query)[column].median():.0%}"
 
     wins: pd.Series = tables["chokri_classifiers"]["resplits"].groupby("classifier")["win"].sum()
-    gans, network = tables["ciwgan"]["models"], "classifier == 'network' and feature_pool == 'POS and length{}'"
-    high = gans.query("recipe != 'pitch' and adjusted_r2 >= @bar", local_dict={"bar": LEARNT_R2})
-    women = "model == 'female' and recipe == '{}'"
+    network = "classifier == 'network' and feature_pool == 'POS and length{}'"
     return {
         "model": one("tone_encoding", "best_layers", f"features == '{_MODEL}'"),
         "contour": one("tone_encoding", "best_layers", "features == 'normalised F0'"),
@@ -61,12 +57,12 @@ def _numbers() -> dict[str, str]:
         "clean": one("intonation_classes", "prediction", network.format("")),
         "leaked": one("intonation_classes", "prediction", network.format(", leaked")),
         "largest_class": one("intonation_classes", "prediction", "classifier == 'majority'"),
-        "ours": one("ciwgan", "models", women.format("pitch"), "tone_agreement"),
-        "ours_as_trained": one("ciwgan", "models", women.format("pitch"), "agreement_at_one"),
-        "clusters_alone": one("ciwgan", "natural", "model == 'female'", "pitch_q_agreement"),
-        "theirs": one("ciwgan", "models", women.format("paper-faster"), "tone_agreement"),
-        "high_r2": str(len(high)),
-        "high_r2_best": f"{high['tone_agreement'].max():.0%}",
+        "guided": one("women", "models", "recipe == 'guided'", "tone_agreement"),
+        "guided_as_trained": one("women", "models", "recipe == 'guided'", "agreement_at_one"),
+        "kmeans": one("women", "natural", "model == 'female'", "kmeans_agreement"),
+        "flat_r2": one("women", "controls", "control == 'flat'", "adjusted_r2"),
+        "flat": one("women", "controls", "control == 'flat'", "tone_agreement"),
+        "natural_tones": one("women", "controls", "control == 'natural'", "tone_agreement"),
     }
 
 

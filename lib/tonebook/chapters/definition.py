@@ -38,7 +38,7 @@ class Chapter(NamedTuple):
     # From the joined tables of a sweep: `run, compared_with`, what is compared, and `difference, ci_low, ci_high`.
     paired_runs: Callable[[Mapping[str, pd.DataFrame]], pd.DataFrame] | None = None
     reads_labels: bool = True
-    recorded_files: tuple[str, ...] = ()  # Globs of what the record holds besides tables.
+    recorded_files: tuple[tuple[str, str], ...] = ()  # A run, and a glob of what its record holds besides tables.
     paper: str = ""  # Its key in references.bib, if the package has a module `claims`.
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
@@ -43,6 +44,21 @@ def cluster_agreement(clusters: np.ndarray, tones: np.ndarray, *, seed: int) -> 
     order = np.random.default_rng(seed).permutation(len(tones))
     heard = np.where(clusters == UNVOICED, UNVOICED, tones)
     return agreement(clusters.clip(0)[order], heard[order], int(tones.max()) + 1).share
+
+
+def tones_in_means(contours: np.ndarray, codes: np.ndarray, natural: np.ndarray, tones: np.ndarray) -> int:
+    """How many different tones the codes' mean contours resemble, which the paper judges by eye.
+
+    A code resembles the tone that departs from the average contour in the most similar direction, however little the
+    code departs. As in the paper, the first fifth of a contour is left out.
+    """
+
+    def departures(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        means = pd.DataFrame(semitones(values[:, values.shape[1] // 5 :])).groupby(classes).mean().dropna()
+        return (means - means.mean()).to_numpy()
+
+    distances = cdist(departures(contours, codes), departures(natural, tones), "cosine")
+    return len(set(distances[~np.isnan(distances).any(axis=1)].argmin(axis=1)))
 
 
 def diversity(natural: np.ndarray, generated: np.ndarray, *, seed: int) -> float:

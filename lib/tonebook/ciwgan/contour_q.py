@@ -6,12 +6,12 @@ import torch
 from torch import nn
 
 from tonebook.ciwgan.recipes import CiwganRecipe
-from tonebook.ciwgan.soft_pitch import SoftPitch
+from tonebook.ciwgan.soft_pitch import SoftPitch, middle_and_spread, squashed
 from tonebook.ciwgan.trainer import Trainer
 from tonebook.ciwgan.waveforms import Waveforms
+from tonebook.errors import InputError
 from tonebook.training.loop import Measures
 
-_CHUNK = 256
 _SHARPNESS, _ROUNDS = 10.0, 10
 
 
@@ -35,25 +35,26 @@ class ContourQ(nn.Module):
     def __init__(self, clips: Waveforms, codes: int) -> None:
         super().__init__()
         self.pitch = SoftPitch(clips.sample_rate)
-        shapes = torch.cat([self.pitch(chunk) for chunk in torch.from_numpy(clips.waveforms).float().split(_CHUNK)])
-        low, middle, high = shapes.quantile(torch.tensor([0.25, 0.5, 0.75]), 0)
-        self.register_buffer("middle", middle.clone(memory_format=torch.contiguous_format))
-        self.register_buffer("spread", ((high - low) / 1.35).clamp(min=0.05))
-        self.register_buffer("real", self._scaled(shapes))
+        shapes = self.pitch.of_clips(clips.waveforms)
+        middle, spread = middle_and_spread(shapes)
+        self.register_buffer("middle", middle)
+        self.register_buffer("spread", spread)
+        self.register_buffer("real", squashed(shapes, middle, spread))
         self.linear = nn.Linear(shapes.shape[1], codes)
-
-    def _scaled(self, shapes: torch.Tensor) -> torch.Tensor:
-        return 2 * torch.tanh((shapes - self.middle) / self.spread / 2)
 
     def contours(self, waveforms: torch.Tensor) -> torch.Tensor:
         with torch.autocast(waveforms.device.type, enabled=False):  # bfloat16 would round pitch to half semitones.
-            return self._scaled(self.pitch(waveforms.float()))
+            return squashed(self.pitch(waveforms.float()), self.middle, self.spread)
 
 
 class ContourTrainer(Trainer):
     """Q's loss is part of the generator's, and Q's own step moves Q alone."""
 
+    q: ContourQ
+
     def __init__(self, clips: Waveforms, recipe: CiwganRecipe, seed: int, **own: nn.Module) -> None:
+        if "q" in own:
+            raise InputError('The recipes "contour" and "guided" have their own Q. Train yours under "paper-faster".')
         super().__init__(clips, recipe, seed, **own)
         self.can_replay = False
         self.optimisers[2] = torch.optim.Adam(self.q.parameters(), recipe.q_learning_rate)
@@ -73,7 +74,7 @@ class ContourTrainer(Trainer):
         while True:
             codes = self._codes()
             chosen = likeliest[torch.randint_like(codes, len(likeliest)), codes]
-            yield self._real[chosen.to(self._real.device)].to(self._device), self._generate(codes), codes
+            yield self._real[chosen], self._generate(codes), codes
 
     def critic_batches(self) -> Iterator[tuple[torch.Tensor, ...]]:
         return self._guided_batches() if self.recipe.q_guides_critic else super().critic_batches()

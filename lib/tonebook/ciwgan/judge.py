@@ -116,14 +116,19 @@ class ToneJudge:
 
         :returns: a row for each `control`: `flat` sine waves at several heights, `straight` glides along each tone,
             bands of `noise`, and `natural` clips that the judge has not seen, with their tone as the code. The
-            columns are `tone_agreement`, `shape_agreement` and `lenient_agreement`, as from `score_codes`.
+            columns are the three agreements of `score_codes`, `adjusted_r2` and `tones_in_means`.
         """
         sounds = dummies(self._voiced, self._clips, seed=self._seed)
         heard = {name: self.label(each) for name, each in sounds.items()}
         unseen = self.natural.assign(code=pd.factorize(self.natural["tone"])[0], **self._unseen)
         heard["natural"] = pd.concat([unseen, unseen])  # Only the second half is scored.
-        scores = {name: score_codes(each, self.natural, measures=list(AGREEMENTS)) for name, each in heard.items()}
-        return pd.concat(scores, names=["control"]).reset_index("control")[["model", "control", *AGREEMENTS]]
+        measures = [*AGREEMENTS, "adjusted_r2", "tones_in_means"]
+        scores = {name: score_codes(each, self.natural, measures=measures) for name, each in heard.items()}
+        return (
+            pd.concat(scores, names=["control"])
+            .reset_index("control")[["model", "control", *measures]]
+            .reset_index(drop=True)
+        )
 
     def baselines(self, *, codes: int = 4) -> pd.DataFrame:
         """What natural speech scores, with no generator.

@@ -5,10 +5,8 @@ import torch
 from sklearn.cluster import KMeans
 from torch import nn
 
-from tonebook.ciwgan.soft_pitch import SoftPitch
+from tonebook.ciwgan.soft_pitch import SoftPitch, middle_and_spread, squashed
 from tonebook.ciwgan.waveforms import Waveforms
-
-_CHUNK = 256
 
 
 class PitchClasses(nn.Module):
@@ -24,14 +22,12 @@ class PitchClasses(nn.Module):
     def __init__(self, clips: Waveforms, *, classes: int, seed: int) -> None:
         super().__init__()
         self.pitch, kept = SoftPitch(clips.sample_rate), torch.from_numpy(clips.speakers >= 0)
-        chunks, speakers = torch.from_numpy(clips.waveforms).float().split(_CHUNK), clips.speakers[kept.numpy()]
-        shapes = torch.cat([self.pitch(chunk) for chunk in chunks])[kept]
-        quarters = torch.tensor([0.25, 0.5, 0.75])
-        low, middle, high = torch.stack(
-            [shapes[speakers == each].quantile(quarters, 0) for each in np.unique(speakers)], 1
+        shapes, speakers = self.pitch.of_clips(clips.waveforms)[kept], clips.speakers[kept.numpy()]
+        middles, spreads = zip(
+            *(middle_and_spread(shapes[speakers == each]) for each in np.unique(speakers)), strict=True
         )
-        self.register_buffer("middles", middle)
-        self.register_buffer("spreads", ((high - low) / 1.35).clamp(min=0.05))  # A normal's standard deviation.
+        self.register_buffer("middles", torch.stack(middles))
+        self.register_buffer("spreads", torch.stack(spreads))
         own = self._scaled(shapes)[np.arange(len(shapes)), np.unique(speakers, return_inverse=True)[1]]
         clusters = KMeans(classes, n_init=10, random_state=seed).fit(own.numpy())
         self.register_buffer("centres", torch.from_numpy(clusters.cluster_centers_))
@@ -39,8 +35,8 @@ class PitchClasses(nn.Module):
         self.of_real[kept] = torch.from_numpy(clusters.labels_).long()
 
     def _scaled(self, shapes: torch.Tensor) -> torch.Tensor:
-        """[clip, speaker, term]. The squashing keeps tracking errors from claiming a cluster."""
-        return 2 * torch.tanh((shapes[:, None] - self.middles) / self.spreads / 2)
+        """[clip, speaker, term]."""
+        return squashed(shapes[:, None], self.middles, self.spreads)
 
     def forward(self, waveforms: torch.Tensor) -> torch.Tensor:
         """Logits [clip, class]. A generated clip has no speaker, so it may be any of them."""

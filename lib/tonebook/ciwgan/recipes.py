@@ -1,8 +1,8 @@
 """The settings of a ciwGAN and its training, and named choices of them."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from tonebook.ciwgan.networks import FIRST_LENGTH
 from tonebook.ciwgan.polyphase import STRIDE
@@ -16,7 +16,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "pitch": _FASTER | {"q_hears": "pitch"},
     "altered": _FASTER | {"q_hears": "altered"},
     "contour": _CONTOUR,
-    "guided": _CONTOUR | {"q_guides_critic": True},
+    "guided": _CONTOUR | {"q_guides_critic": True, "q_learning_rate": 0.001},
 }
 # Stored generators have identities from before these existed, so at their defaults they are no part of one.
 LATER_SETTINGS = ("q_noise", "q_guides_critic", "naturalness")
@@ -45,6 +45,12 @@ class CiwganRecipe(Recipe):
     naturalness: float = Field(0.0, ge=0)  # The weight of a contour's distance from the nearest real one.
     averaging: Share = 0.0  # The kept generator is a moving average of the trained one, with this decay.
     precision: Literal["bfloat16", "float32"] = "bfloat16"  # Of the products in training. Weights are float32.
+
+    @model_validator(mode="after")
+    def _only_a_contour_q_guides(self) -> Self:
+        if (self.q_guides_critic or self.naturalness) and self.q_hears != "contour":
+            raise ValueError("q_guides_critic and naturalness need q_hears to be contour")
+        return self
 
     @property
     def samples(self) -> int:

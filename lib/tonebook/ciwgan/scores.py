@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tonebook.ciwgan.agreement import Agreement, agreement, by_chance, diversity
+from tonebook.ciwgan.agreement import UNVOICED, Agreement, agreement, by_chance, diversity, tones_in_means
 from tonebook.ciwgan.gam import adjusted_r2, permutation_p
 from tonebook.corpus.f0_tracks import contour_values
 from tonebook.errors import InputError, suggestion
@@ -15,7 +15,10 @@ from tonebook.resampling import GroupBootstrap, bounds
 
 KEYS = ["model", "recipe", "seed"]
 AGREEMENTS = {"tone_agreement": "tone", "shape_agreement": "shape_tone", "lenient_agreement": "likeliest_tone"}
-MEASURES = ("voiced_share", "adjusted_r2", *AGREEMENTS, "chance", "agreement_p", "difference_p", "diversity")
+MEASURES = (
+    "voiced_share", "adjusted_r2", *AGREEMENTS, "heard_share", "tones_in_means", "chance", "agreement_p",
+    "difference_p", "diversity",
+)  # fmt: skip
 
 
 class _Group(NamedTuple):
@@ -54,8 +57,9 @@ def score_codes(
     :param natural: `ToneJudge.natural`, for each voice among the outputs.
     :param measures: any of the columns below.
     :param seed: for the permutations, and the contours that `diversity` compares.
-    :returns: a row for each model and step: `voiced_share`, `adjusted_r2`, `tone_agreement`, its `chance` level and
-        `agreement_p`, `shape_agreement`, `lenient_agreement`, `difference_p` and `diversity`.
+    :returns: a row for each model and step. The paper's criteria are `adjusted_r2`, `tones_in_means` and
+        `difference_p`. Ours are `tone_agreement`, with its `chance` level and `agreement_p`, `shape_agreement`,
+        `lenient_agreement`, `voiced_share`, `heard_share` and `diversity`.
 
     >>> said = pd.DataFrame({"model": "all", "code": [0, 1] * 4, "tone": ["4", "2"] * 4, "f0_0": 200.0})
     >>> tonebook.score_codes(said, said, measures=["tone_agreement"])
@@ -67,18 +71,21 @@ def score_codes(
     table = []
     for group in _groups(outputs, natural):
         contours, codes = contour_values(group.rows).to_numpy(), group.rows["code"].to_numpy()
-        found = {"voiced_share": np.mean(~np.isnan(contours[:, 0]))}
+        found = {"voiced_share": np.mean(~np.isnan(contours[:, 0])), "heard_share": np.mean(group.heard != UNVOICED)}
+        spoken = contour_values(group.natural).to_numpy()
         for name in set(measures) & set(AGREEMENTS):
             found[name] = agreement(codes, _places(group.rows[AGREEMENTS[name]], group.tones), len(group.tones)).share
         if "adjusted_r2" in measures:
             found["adjusted_r2"] = adjusted_r2(contours, codes)
+        if "tones_in_means" in measures:
+            found["tones_in_means"] = tones_in_means(contours, codes, spoken, group.natural["tone"].to_numpy())
         if {"chance", "agreement_p"} & set(measures):
             chance = by_chance(codes, group.heard, len(group.tones), seed=seed)
             found |= {"chance": chance.mean(), "agreement_p": np.append(chance >= group.matched.share, True).mean()}
         if "difference_p" in measures:
             found["difference_p"] = permutation_p(contours, codes, seed=seed)
         if "diversity" in measures:
-            found["diversity"] = diversity(contour_values(group.natural).to_numpy(), contours, seed=seed)
+            found["diversity"] = diversity(spoken, contours, seed=seed)
         table.append(group.keys | {name: found[name] for name in measures})
     return pd.DataFrame(table)
 

@@ -5,6 +5,7 @@ Each frame's spectrum is matched against harmonic templates, in the manner of SW
 
 import math
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -13,6 +14,18 @@ _HARMONICS = (1, 2, 3, 5, 7)  # The first and the primes: an octave too low then
 _WINDOW, _HOP = 0.06, 0.01
 _SHARPNESS = 30.0
 _REACH = 8.0  # Semitones.
+_CHUNK = 256
+
+
+def middle_and_spread(shapes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """Of each term: its median, and the standard deviation of a normal with its quartiles."""
+    low, middle, high = shapes.quantile(torch.tensor([0.25, 0.5, 0.75]), 0).contiguous()
+    return middle.clone(), ((high - low) / 1.35).clamp(min=0.05)
+
+
+def squashed(shapes: torch.Tensor, middle: torch.Tensor, spread: torch.Tensor) -> torch.Tensor:
+    """In standard deviations, but never beyond two, which keeps tracking errors from claiming a class."""
+    return 2 * torch.tanh((shapes - middle) / spread / 2)
 
 
 def _templates(frequencies: torch.Tensor, candidates: torch.Tensor) -> torch.Tensor:
@@ -51,6 +64,9 @@ class SoftPitch(nn.Module):
         loud = power.sum(2) / (power.sum(2) + 0.03)
         periodic = torch.sigmoid(15 * ((belief * strength).sum(2) - 0.5))
         return belief @ self.semitones, loud * periodic
+
+    def of_clips(self, waveforms: np.ndarray) -> torch.Tensor:
+        return torch.cat([self(chunk) for chunk in torch.from_numpy(waveforms).float().split(_CHUNK)])
 
     def forward(self, waveforms: torch.Tensor) -> torch.Tensor:
         """[clip, (height, slope, curvature)] in semitones: Legendre coefficients over the voiced span."""

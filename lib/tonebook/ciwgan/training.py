@@ -127,10 +127,11 @@ def train_ciwgan(
     """Train a generator whose codes Q can tell apart. No tone label is read.
 
     :param clips: one voice from `cut_waveforms`.
-    :param recipe: "paper", "paper-faster", or "pitch", which first clusters the clips' F0 by k-means.
+    :param recipe: "paper", "paper-faster", "altered", "contour", "guided", or "pitch", which first clusters the
+        clips' F0 by k-means. The manual's page on ciwGAN describes each.
     :param generator: your own module, from [clip, 100] to [clip, sample]. A copy is trained, with its hooks.
-    :param critic: likewise, from [clip, sample] to [clip, 1], or under "pitch" to [clip, codes + 1].
-    :param q: likewise, from [clip, sample] to logits [clip, codes].
+    :param critic: likewise, from [clip, sample] to [clip, 1], or under "pitch" and "guided" to [clip, codes + 1].
+    :param q: likewise, from [clip, sample] to logits [clip, codes]. Not under "contour" or "guided".
     :param seed: for the first weights of our networks, and for every draw in training.
     :param folder: where to train, or resume. By default the cache, but modules of your own are trained afresh.
     :param stored: a run's `generators/`. Those of the same audio, settings and seed are taken without training.

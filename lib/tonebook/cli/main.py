@@ -11,7 +11,7 @@ import typer
 from tonebook.cli import cache as cache_cli
 from tonebook.cli import data as data_cli
 from tonebook.cli import training as training_cli
-from tonebook.cli.options import TAKES_PAIRS, OneRun, Profile, split_pairs
+from tonebook.cli.options import TAKES_PAIRS, Generators, OneRun, Profile, split_pairs
 from tonebook.errors import BuildError, InputError
 
 app = typer.Typer(
@@ -69,19 +69,19 @@ def params(chapter: str) -> None:
 
 
 @app.command()
-def record(chapter: str, run: OneRun = "") -> None:
+def record(chapter: str, run: OneRun = "", generators: Generators = None) -> None:
     """Run a chapter's open profile, and rewrite the tables of its recorded study."""
     from tonebook.book import records
 
-    print(f"Recorded in {records.record(chapter, run)}")
+    print(f"Recorded in {records.record(chapter, run, generators)}")
 
 
 @app.command()
-def verify(chapter: str, run: OneRun = "") -> None:
+def verify(chapter: str, run: OneRun = "", generators: Generators = None) -> None:
     """Run a chapter's open profile, and compare its headline tables with the record."""
     from tonebook.book import records
 
-    found = records.verify(chapter, run)
+    found = records.verify(chapter, run, generators)
     print(found.to_string(index=False))
     raise typer.Exit(0 if found["agrees"].all() else 1)
 

@@ -1,5 +1,6 @@
 """What several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,6 +9,7 @@ from tonebook.errors import InputError, listing
 
 Profile = Annotated[str, typer.Option(help="quick, open or paper. One of its runs is named as in open/vietnamese.")]
 OneRun = Annotated[str, typer.Option(help="Only this run of the profile, such as vietnamese.")]
+Generators = Annotated[Path | None, typer.Option(help="For ciwgan: a folder of generators trained elsewhere.")]
 TAKES_PAIRS = {"ignore_unknown_options": True}
 
 

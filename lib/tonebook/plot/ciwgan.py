@@ -11,11 +11,13 @@ from matplotlib.figure import Figure
 
 from tonebook.plot.style import GREY, in_percent, looks, panels, shared_legend
 
-_RECIPE_COLOURS = {"paper": "#888888", "paper-faster": "#AA4499", "pitch": "#332288"}  # Tones have the palette's.
+# Tones have the palette's colours.
+_RECIPE_COLOURS = {"paper": "#888888", "paper-faster": "#AA4499", "pitch": "#332288", "guided": "#117733"}
 _TITLES = {
     "tone_agreement": "Tone agreement",
     "agreement_at_one": "With the code at 1",
     "adjusted_r2": "Adjusted R²",
+    "heard_share": "Heard as any tone",
     "voiced_share": "Voiced share",
     "diversity": "Diversity",
 }
@@ -70,6 +72,7 @@ def code_scores(
     scores: pd.DataFrame,
     baselines: pd.DataFrame | None = None,
     *,
+    controls: pd.DataFrame | None = None,
     measures: Sequence[str] = ("tone_agreement", "adjusted_r2", "voiced_share", "diversity"),
     ax: Axes | None = None,
 ) -> Figure:
@@ -77,6 +80,7 @@ def code_scores(
 
     :param scores: from `score_codes`.
     :param baselines: from `ToneJudge.baselines`. Lines mark what clusters and natural speech score.
+    :param controls: from `ToneJudge.controls`. Lines then mark flat hums and natural speech, in place of the clusters.
     :param measures: columns of `scores`.
     :param ax: where to draw, if there is one measure.
     :returns: the Figure.
@@ -86,6 +90,10 @@ def code_scores(
     names, styles, recipes = list(scores["model"].unique()), _recipe_looks(scores), scores.groupby("recipe", sort=False)
     figure, axes = panels(len(measures), columns=4, height=1.5 + 0.6 * len(names), ax=ax, sharey=True)
     marks = [("kmeans_agreement", ":", "k-means on F0"), ("pitch_q_agreement", "--", "the clusters of pitch")]
+    own = pd.DataFrame() if baselines is None else baselines.set_index("model")
+    if controls is not None:
+        own = own.join(controls.pivot(index="model", columns="control", values="tone_agreement"), how="outer")
+        marks = [("flat", ":", "flat hums"), ("natural", "-", "natural speech")]
     lines = {
         "tone_agreement": marks,
         "agreement_at_one": marks,
@@ -96,10 +104,9 @@ def code_scores(
             heights = rows["model"].map(names.index).to_numpy(float) + 0.24 * (number - (len(recipes) - 1) / 2)
             look = styles[str(recipe)] | {"label": recipe, "alpha": 0.75, "lw": 0, "s": 30}
             sns.scatterplot(x=rows[measure].to_numpy(), y=heights, ax=axis, legend=False, clip_on=False, **look)
-        if baselines is not None:
-            places, own = np.arange(len(names)), baselines.set_index("model").loc[names]
-            for column, dashes, label in lines.get(measure, []):
-                axis.vlines(own[column], places - 0.4, places + 0.4, color="black", lw=1, ls=dashes, label=label)
+        for column, dashes, label in (line for line in lines.get(measure, []) if line[0] in own):
+            places = np.arange(len(names))
+            axis.vlines(own[column][names], places - 0.4, places + 0.4, color="black", lw=1, ls=dashes, label=label)
         axis.set(title=_TITLES.get(measure, measure), xlim=_SHARES, xticks=[0, 0.5, 1], ylim=(len(names) - 0.5, -0.5))
         axis.set_yticks(range(len(names)), names)
         axis.hlines(np.arange(len(names) - 1) + 0.5, 0, 1, color="#eeeeee")

@@ -93,9 +93,13 @@ NARROWER: dict[str, Any] = {
     "miniature_fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
     "network": _settings_of("ciwgan.recipes", "CiwganRecipe"),
     "recipes": Annotated[
-        list[Literal["paper", "paper-faster", "pitch"]], BeforeValidator(_as_list), Field(min_length=1)
+        list[Literal["paper", "paper-faster", "altered", "contour", "guided", "pitch"]],
+        BeforeValidator(_as_list),
+        Field(min_length=1),
     ],
     "seeds": Annotated[int, Field(ge=1, le=100)],
+    "trials": Annotated[dict[str, dict[str, Any]], BeforeValidator(lambda value: value or {})],
+    "layer_seeds": Annotated[int, Field(ge=0)],
     "train_steps": Annotated[int, Field(ge=0)],
     "vectors": Annotated[int, Field(ge=10, le=20_000)],
     "f0_range": Annotated[

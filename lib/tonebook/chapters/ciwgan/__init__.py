@@ -12,6 +12,6 @@ def _medians(models: pd.DataFrame) -> pd.DataFrame:
 CHAPTER = Chapter(
     Headline("models", ["model", "recipe"], "tone_agreement", "Median tone agreement", _medians),
     Verified("models", ["model", "recipe"], "tone_agreement", 0.15),
-    recorded_files=("generators/male-*-0.safetensors",),  # Those that the chapter analyses by default.
+    recorded_files=(("mandarin", "generators/male-*-0.safetensors"),),  # Those that the chapter analyses by default.
     paper="schenck2025",
 )

@@ -1,40 +1,58 @@
 """Which models the chapter trains, and how its measurements become the tables that it saves."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tonebook.ciwgan.agreement import MOST_COMPARED
-from tonebook.ciwgan.library import write_generators
+from tonebook.ciwgan.library import by_identity, write_generators
 from tonebook.ciwgan.scores import KEYS
 from tonebook.ciwgan.training import Ciwgan, settings_for, stored_file
 from tonebook.ciwgan.waveforms import Waveforms
 from tonebook.corpus.f0_tracks import contour_values
+from tonebook.errors import InputError
 from tonebook.runner.results import RECORDED
 
 RECORDED_GENERATORS = RECORDED / "ciwgan" / "mandarin" / "generators"
 
 
+class Planned(NamedTuple):
+    voice: str
+    name: str  # Of the recipe, or the trial.
+    options: dict[str, Any]  # For `train_ciwgan`.
+
+
 def plan(
     clips: Mapping[str, Waveforms],
-    recipes: Sequence[str],
+    trials: Mapping[str, dict[str, Any]],
     seeds: Sequence[int],
     settings: dict[str, Any],
     *,
-    prefer: Path | None,
-) -> list[tuple[str, str, int]]:
-    """Each voice, recipe and seed, checked before any training. Voices with weights in `prefer` displace the rest."""
-    models = list(product(clips, recipes, seeds))
-    at_hand = {
-        voice
-        for voice, recipe, seed in models
-        if stored_file(prefer, clips[voice], settings_for(clips[voice], recipe, settings), seed)
-    }
-    return [model for model in models if model[0] in (at_hand or clips)]
+    generators: str = "",
+    every_voice: bool = True,
+) -> list[Planned]:
+    """Each voice, trial and seed, checked before any training. A trial is a `recipe` and changes to `settings`.
+
+    Weights are sought in `generators`. Without that folder or a number of steps, the recorded ones serve.
+    Unless `every_voice` is wanted, voices with stored weights displace the rest.
+    """
+    folder = Path(generators).expanduser() if generators else None
+    if folder and not by_identity(folder):
+        raise InputError(f"`generators` names {folder}, which holds no generators. Give a run's generators/ folder.")
+    models, at_hand = [], set()
+    for voice, name, seed in product(clips, trials, seeds):
+        own = settings | trials[name]
+        recipe = own.pop("recipe", "paper")
+        place = folder or (None if "steps" in own else RECORDED_GENERATORS)
+        if stored_file(place, clips[voice], settings_for(clips[voice], recipe, own), seed):
+            at_hand.add(voice)
+        models.append(Planned(voice, name, own | {"recipe": recipe, "seed": seed, "stored": place}))
+    return [model for model in models if every_voice or model.voice in (at_hand or clips)]
 
 
 def enough_vectors(vectors: int, codes: int) -> int:
@@ -62,13 +80,16 @@ def model_table(
     """The rows of `scores` and `at_one` are in the order of `gans`."""
     models = scores.drop(columns=["step", "layer"]).assign(
         agreement_at_one=at_one["tone_agreement"],
+        heard_at_one=at_one["heard_share"],
         diversity_at_one=at_one["diversity"],
         steps=scores["step"],
         recorded_weights=[gan.log.empty for gan in gans],
         precision=[gan.settings.precision for gan in gans],
+        device=[gan.device for gan in gans],
+        width=[gan.settings.channels[0] for gan in gans],
     )
     natural = models["model"].map(baselines.set_index("model")["adjusted_r2"])
-    models.insert(6, "share_of_natural_r2", models["adjusted_r2"] / natural)
+    models.insert(5, "share_of_natural_r2", models["adjusted_r2"] / natural)
     return models
 
 
@@ -111,10 +132,10 @@ def save_generators(gans: Sequence[Ciwgan], folder: Path) -> list[dict[str, str]
     """Returns the origin of each, for the provenance."""
     origins = []
     for gan in gans:
-        name = "".join(letter if letter.isalnum() else "_" for letter in gan.voice) + f"-{gan.recipe}-{gan.seed}"
+        name = re.sub(r"[^\w-]", "_", f"{gan.voice}-{gan.recipe}-{gan.seed}")
         path = folder / f"{name}.safetensors"
         write_generators(path, gan.checkpoints, gan.settings, identity=gan.identity, device=gan.device)
         origins.append(
-            {"name": name, "digest": gan.identity, "device": gan.device, "precision": gan.settings.precision}
+            {"name": name, "digest": gan.identity, "precision": gan.settings.precision, "device": gan.device}
         )
     return origins

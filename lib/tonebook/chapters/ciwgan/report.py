@@ -4,20 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import soxr
 
-from tonebook.audio import RATE
 from tonebook.chapters import confounds as confound_checks
 from tonebook.chapters.ciwgan import claims, order
 from tonebook.chapters.corpora import count
-from tonebook.ciwgan.outputs import generate
 from tonebook.ciwgan.training import Ciwgan
-from tonebook.corpus.records import Corpus
 from tonebook.errors import listing
 from tonebook.plot import ciwgan as figures
 from tonebook.runner import page
 
-_EXAMPLES, _SWEEP = 4, (0, 0.5, 1, 1.5, 2, 3, 4)
+_TARGET = 0.7
 _SHARE, _PLAIN, _WHOLE = "{:.0%}", "{:.2f}", "{:,.0f}"
 _COLUMNS = {
     "speakers": ("Speakers", _WHOLE),
@@ -33,11 +29,14 @@ _COLUMNS = {
     "pitch_q_agreement": ("The clusters of “pitch”", _SHARE),
     "voiced_share": ("Voiced", _SHARE),
     "adjusted_r2": ("R²", _PLAIN),
-    "share_of_natural_r2": ("Share of natural R²", _SHARE),
     "tone_agreement": ("Agreement", _SHARE),
+    "shape_agreement": ("By shape alone", _SHARE),
+    "lenient_agreement": ("Never refusing", _SHARE),
+    "heard_share": ("Heard as any tone", _SHARE),
+    "tones_in_means": ("Tones in the means", "{:g}"),
+    "steps": ("Steps", _WHOLE),
     "chance": ("By chance", _SHARE),
     "agreement_at_one": ("With the code at 1", _SHARE),
-    "diversity": ("Diversity", _SHARE),
 }
 
 
@@ -54,18 +53,21 @@ def _featured(table: pd.DataFrame, of: pd.DataFrame) -> pd.DataFrame:
     return table.merge(of[["model", "seed"]].head(1).assign(recipe=of["recipe"].iloc[-1]))
 
 
-def show_answer(models: pd.DataFrame, natural: pd.DataFrame) -> None:
-    """For the recorded run, which has every recipe, and a model of the women."""
-    medians = models.groupby(["recipe", "model"])[["tone_agreement", "agreement_at_one"]].median()
-    theirs, women = medians.loc["paper-faster", "tone_agreement"], medians.loc["pitch"].loc["female"]
-    clusters = natural.set_index("model")["pitch_q_agreement"]
+def show_answer(women: pd.DataFrame, natural: pd.DataFrame) -> None:
+    """For the recorded test of the recipe "guided"."""
+
+    def over_seeds(shares: pd.Series) -> str:
+        return f"{shares.median():.0%} ({shares.min():.0%} to {shares.max():.0%})"
+
+    doubled, as_trained = women["tone_agreement"], women["agreement_at_one"]
+    met = ["meets" if each.median() >= _TARGET else "misses" for each in (doubled, as_trained)]
     page.say(
-        f"No generator here discovered the tones. Under the paper's objective with a faster optimiser, "
-        f"{theirs.min():.0%} to {theirs.max():.0%} of the outputs carry their code's tone, where chance is a "
-        f"quarter. Our control, “pitch”, reaches {women['tone_agreement']:.0%} on two women's voices. But it is "
-        "k-means on F0, and then a GAN conditioned on those clusters. The clusters alone score "
-        f"{clusters['female']:.0%} there, and {clusters.min():.0%} to {clusters.max():.0%} over all the voices. "
-        f"The generator also needs its code at 2: at 1, as it was trained, it scores {women['agreement_at_one']:.0%}."
+        f"With the code at 2, as in the paper, a median {over_seeds(doubled)} of the outputs carry their code's tone, "
+        f"over {len(women)} seeds. That {met[0]} the target of {_TARGET:.0%} that we set beforehand. With the code at "
+        f"1, as in training, it is {over_seeds(as_trained)}, which {met[1]} it. Chance is at most a quarter. A judge "
+        f"that never refuses an output gives {women['lenient_agreement'].median():.0%} at 2, but flat hums can "
+        f"fool it. Plain k-means on F0, which need not speak, sorts {natural['kmeans_agreement'].item():.0%} of the "
+        "natural syllables into their tones."
     )
 
 
@@ -83,6 +85,18 @@ def show_voices(natural: pd.DataFrame) -> None:
     )
 
 
+def show_controls(controls: pd.DataFrame) -> None:
+    columns = ["tone_agreement", "shape_agreement", "lenient_agreement", "adjusted_r2", "tones_in_means"]
+    page.show_table(
+        _shown(controls, ["model", "control"], columns),
+        "The measures on flat sine waves at several heights, on straight glides along each tone, on bands of noise, "
+        f"and on natural clips that the judge never saw. Flat may have an agreement of {claims.MOST_FOR_FLAT:.0%} at "
+        f"most, and natural needs {claims.LEAST_FOR_NATURAL:.0%}. “Never refusing” is the first classifier alone.",
+    )
+    if failed := claims.failed_controls(controls):
+        page.say(f"The judge fails that check for {listing(failed)}, so its agreement settles no claim there.")
+
+
 def show_checks(confounds: pd.DataFrame, thin: pd.DataFrame) -> None:
     for model, rows in confounds.groupby("model", sort=False):
         page.say(f"For “{model}”:", confound_checks.describe(rows))
@@ -93,11 +107,17 @@ def show_checks(confounds: pd.DataFrame, thin: pd.DataFrame) -> None:
         )
 
 
+def show_devices(models: pd.DataFrame) -> None:
+    sizes = models.groupby(["device", "precision"]).size().reset_index(name="models")
+    places = (f"{count(row.models, 'model')} on {row.device} in {row.precision}" for row in sizes.itertuples())
+    page.say(f"Trained: {'; '.join(places)}.")
+
+
 def show_origins(gans: Sequence[Ciwgan]) -> None:
     trained = [gan.settings.precision for gan in gans if len(gan.log)]
     stored = (
-        f"Recorded weights, trained earlier on this very audio, serve for {count(len(gans) - len(trained), 'model')}. "
-        "The measurements are made afresh. Set train_steps to train anew."
+        f"Stored weights, trained earlier on this very audio, serve for {count(len(gans) - len(trained), 'model')}. "
+        "The measurements are made afresh. Set train_steps, and no generators, to train anew."
     )
     fresh = f"{count(len(trained), 'model')} trained for this run, in {trained[0]}." if trained else ""
     page.say(stored * (len(trained) < len(gans)), fresh)
@@ -113,40 +133,29 @@ def show_contours(contours: pd.DataFrame, natural_contours: pd.DataFrame, models
     )
 
 
-def play_codes(
-    gans: Sequence[Ciwgan], matches: pd.DataFrame, corpora: Sequence[Corpus], *, code_value: float, embed_audio: bool
-) -> None:
-    own = _featured(matches, matches)
-    gan = next(each for each in gans if each.keys == own.iloc[0][list(each.keys)].to_dict())
-
-    def said(vectors: int, value: float, code: int) -> np.ndarray:
-        waveforms = generate(gan, vectors=vectors, code_value=value, seed=gan.seed).waveforms[code :: len(own)]
-        return soxr.resample(waveforms.ravel(), gan.settings.sample_rate, RATE)
-
-    clips = [
-        (f"Code {code + 1}" + f", matched with tone {tone}" * (tone != "none"), said(_EXAMPLES, code_value, code))
-        for code, tone in enumerate(own["tone"])
-    ]
-    swept = np.concatenate([said(1, value, len(own) - 1) for value in _SWEEP])
-    credit = "; ".join(each.credit for each in corpora if each.credit)
-    page.play(
-        [*clips, (f"Code {len(own)} at {', '.join(map(str, _SWEEP))}", swept)],
-        f"Generated by the {gan.recipe} model of “{gan.voice}”. Each code says the same {_EXAMPLES} noise vectors. "
-        "The last player turns one code up, step by step." + f" Trained on {credit}." * bool(credit),
-        allowed=embed_audio or all(each.redistributable for each in corpora),
-    )
-
-
-def show_scores(models: pd.DataFrame, natural: pd.DataFrame, confounds: pd.DataFrame | None = None) -> None:
-    caption, seeds = "Four measures of each model. Every seed is a dot.", models["seed"].nunique()
-    page.show_figure(figures.code_scores(models, natural), caption, name="scores")
-    columns = ["voiced_share", "adjusted_r2", "share_of_natural_r2", "tone_agreement", "chance", "agreement_at_one"]
+def show_medians(models: pd.DataFrame) -> None:
+    columns = ["steps", "adjusted_r2", "tones_in_means", "voiced_share", "heard_share", "tone_agreement", "chance"]
     medians = models.groupby(["model", "recipe"], sort=False).median(numeric_only=True).reset_index()
-    chance = "the agreement with the codes shuffled" if "chance" in models else "about a quarter of the voiced share"
+    seeds = models["seed"].nunique()
     page.show_table(
-        _shown(medians, ["model", "recipe"], [*columns, "diversity"]),
-        f"Medians over {seeds} seeds. " * (seeds > 1) + f"Chance is {chance}.",
+        _shown(medians, ["model", "recipe"], [*columns, "agreement_at_one", "shape_agreement"]),
+        f"Medians over {seeds} seeds. " * (seeds > 1) + "R² and the tones in the means are the paper's criteria, and "
+        "the rest are ours. Chance is the agreement with the codes shuffled.",
     )
+
+
+def show_scores(
+    models: pd.DataFrame,
+    natural: pd.DataFrame,
+    controls: pd.DataFrame,
+    confounds: pd.DataFrame | None = None,
+    *,
+    title: str = "Four measures of each model",
+) -> None:
+    measures = ["tone_agreement", "agreement_at_one", "adjusted_r2", "diversity"]
+    figure = figures.code_scores(models, natural, controls=controls, measures=measures)
+    page.show_figure(figure, f"{title}. Every seed is a dot.", name="scores")
+    show_medians(models)
     if fooled := int(((models["adjusted_r2"] >= claims.LEARNT_R2) & (models["tone_agreement"] < 0.5)).sum()):
         page.say(
             f"In {fooled} of these {len(models)} models, R² reaches the paper's best, {claims.LEARNT_R2}, while fewer "
@@ -175,12 +184,13 @@ def show_tones(tones: pd.DataFrame, *, language: str | None) -> None:
 def show_layers(layers: pd.DataFrame, layer_contours: pd.DataFrame, matches: pd.DataFrame) -> None:
     """`matches` gives the `tone` of each `code`."""
     tones = _featured(matches, layers)[["code", "tone"]].drop_duplicates()
-    shapes, layers = _featured(layer_contours, layers).merge(tones), _featured(layers, layers)
+    shapes, first = _featured(layer_contours, layers).merge(tones), _featured(layers, layers)
     if len(shapes):
-        shapes["layer"] = pd.Categorical(shapes["layer"], ["output", *layers["layer"]])
-        caption = f"Mean F0 of each code in the output and the hidden layers, under the {layers['recipe'][0]} recipe."
+        shapes["layer"] = pd.Categorical(shapes["layer"], ["output", *first["layer"]])
+        caption = f"Mean F0 of each code in the output and the hidden layers, under the {first['recipe'][0]} recipe."
         page.show_figure(figures.code_contours(shapes, panel="layer"), caption, name="layers")
-    shown = _shown(layers, ["layer"], ["sample_rate", "nyquist", "voiced_share"])
+    layers = layers.merge(first[["model", "recipe"]].head(1))
+    shown = _shown(layers, ["seed", "layer"], ["sample_rate", "nyquist", "voiced_share"])
     shown["r with the output's F0"] = [
         "too few voiced" if pd.isna(row.r) else f"{row.r:.2f} ({row.ci_low:.2f} to {row.ci_high:.2f})".replace("-", "−")
         for row in layers.itertuples()
