@@ -108,6 +108,40 @@ kerstin:
     size: 28049017
     checksum: sha256:f1f8420f5baf9f0ea4a0f2be1ef0d0053eab037080a2e4e7e0d671aa55c5ce86
 
+kerstin-full:
+  description: 1,365 read German sentences by one woman, 1.8 hours, with transcripts. Of a sentence that she
+    read twice, the first reading.
+  language: deu
+  stands_in_for: IMS radio news
+  licence: CC0
+  credit: Rhasspy
+  redistributable: true
+  speaker: Kerstin
+  sex: female
+  parts:
+  - git: https://github.com/rhasspy/dataset-voice-kerstin.git
+    commit: f73127135cf80d6ef52aef6af58c49774f4fd625
+    files: kerstin-full.txt
+    size: 213496108
+    checksum: sha256:f2774c4267f6efc0c8f9fcb885f44125168342db01780968a00d66b5d372c8de
+
+kathleen:
+  description: 1,131 CMU Arctic sentences read by one American woman, an hour, with transcripts. Of each prompt,
+    her last take; of two prompts with the same text, the first.
+  language: eng
+  stands_in_for: IMS radio news
+  licence: CC0
+  credit: Rhasspy
+  redistributable: true
+  speaker: Kathleen
+  sex: female
+  parts:
+  - git: https://github.com/rhasspy/dataset-voice-kathleen.git
+    commit: c51cb971036a127359b43c621f26ca5081eab13e
+    files: kathleen.txt
+    size: 662744084
+    checksum: sha256:7c33ed1bd6b290ba3f60c30e75d05153c5b58adddba385b13b8180621ca2f157
+
 ljspeech:
   description: 79 consecutive clips of an English audiobook, with Montreal Forced Aligner TextGrids.
   language: eng

@@ -42,6 +42,7 @@ order: int = 3  # Of the local polynomials.
 global_classes: int = 0  # How many. With 0, the fewest from 3 to 10 whose silhouette is within 0.03 of the best. The paper has 6.
 local_classes: int = 0  # The same for local classes. The paper has 9.
 splits: int = 30  # Random 80 to 20 splits.
+paper_design: bool = False  # Predict again with phrases as short and as few as the paper's, and with random labels.
 pos_tier: str = "pos"  # A tier of parts of speech, used instead of the tagger if it tags most words.
 text_model: str = "auto"  # A BERT-like model. With auto, a small English one for English and multilingual BERT for the rest. Empty for none.
 embed_audio: bool = False  # Put sound and transcripts on the page even if the corpus is not marked as redistributable.
@@ -56,7 +57,7 @@ run = tonebook.start("intonation_classes", globals())
 
 import pandas as pd
 
-from tonebook.chapters.intonation_classes import example, experiments, report
+from tonebook.chapters.intonation_classes import control, designs, example, experiments, report
 from tonebook.corpus import overview
 
 # %% [markdown]
@@ -125,8 +126,8 @@ tonebook.write_tiers(tiers, speech, run.folder / "textgrids")
 #
 # If the classes capture the melody, they should be enough to rebuild it. One thing is missing: how high each
 # phrase begins. The paper predicts that **reset** from the slopes on either side of the boundary, the length of
-# the pause, and the register in which the last phrase ended. That register is itself part of the reset, so we
-# also show how far it gets alone.
+# the pause, and the register in which the last phrase ended. That register is itself part of the reset, so
+# what counts is the gain over register alone.
 
 # %%
 from sklearn.linear_model import LinearRegression
@@ -187,6 +188,20 @@ scores = pd.concat([bayes, tonebook.predict_classes(pools, labels, stacked, cv=c
 prediction, significance = tonebook.compare_predictions(scores)
 
 # %% [markdown]
+# A low score would mean little if the classes were noise, or the classifiers broken. So first comes a **positive
+# control**. A sentence's last phrase is known to differ from the others, in melody and in its parts of speech. The
+# classes must tell the two apart, and so must the n-grams and network, better than with any of 99 permutations of
+# the labels.
+
+# %%
+phrases["final"] = control.is_final(phrases)
+checks = control.positive_control(phrases, stacked["network"], seed=seed)
+
+# %% tags=["remove-input"]
+run.keep(control=checks)
+report.show_control(checks)
+
+# %% [markdown]
 # The paper's baseline guesses in proportion to the classes. Always answering the largest class is harder to beat.
 
 # %% tags=["remove-input"]
@@ -218,15 +233,7 @@ report.show_confounds(confounds, "global")
 # all the phrases, before splitting. This is a **leak**: never do it for a result of your own.
 
 # %%
-from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
-
-pool = "POS and length, leaked"
-seen = FrozenEstimator(clone(ngrams).fit(both, labels))
-leaked = [
-    tonebook.predict_classes({pool: both}, labels, {"Bayes": seen}, cv=cv),
-    tonebook.predict_classes({pool: seen.transform(both)}, labels, second, cv=cv),
-]
+leaked = experiments.leaked_scores(both, labels, ngrams, second, cv=cv)
 
 # %% [markdown]
 # We also ask what is really being used. A long phrase has more time to fall, so length may be all there is; and a
@@ -236,13 +243,23 @@ leaked = [
 # %%
 embeddings, models = experiments.embed_phrases(words, text_model, speech.language)
 rivals = experiments.rival_features(phrases, ngrams, embeddings, cv=cv, seed=seed)
-everything = pd.concat([scores, *leaked, rivals])
+everything = pd.concat([scores, leaked, rivals])
 prediction, significance = tonebook.compare_predictions(everything)
 
 # %% tags=["remove-input"]
 text = text.assign(text_model=models[0]["name"] if models else "", splits=splits)
 run.keep(prediction=prediction, significance=significance, text=text)
 report.show_beyond(prediction, significance, text)
+
+# %% [markdown]
+# The paper has 708 phrases of 2.6 words, and a leak does more for a small corpus. With `paper_design`, the speech is
+# cut that finely, and then that many phrases are drawn. They also get random labels, from which only a leak can score.
+
+# %%
+if paper_design:
+    again = designs.at_the_papers_design(melody, words, ngrams, second, cv=cv, seed=seed)
+    run.keep(**again)
+    report.show_designs(**again)
 
 # %% [markdown]
 # Last, the step that the paper leaves open: the local classes. We predict each from its first syllable's stress,
@@ -257,10 +274,11 @@ from sklearn.preprocessing import OneHotEncoder
 contexts = tonebook.syllable_contexts(melody, words).iloc[segments["opening"]]
 pools = {
     "position": OneHotEncoder().fit_transform(contexts.filter(regex="word|phrase")),
+    "position and stress": OneHotEncoder().fit_transform(contexts.filter(regex="^(?!tag)")),
     "position, stress and POS": OneHotEncoder().fit_transform(contexts),
 }
 by_phrase = GroupShuffleSplit(splits, test_size=0.2, random_state=seed)
-regression = {"logistic regression": LogisticRegression(C=0.1, max_iter=1000)}
+regression = {"logistic regression": LogisticRegression(alpha=10, max_iter=1000)}
 
 local_scores = tonebook.predict_classes(
     pools, segments["label"], regression, cv=by_phrase, groups=segments["phrase"]
@@ -286,6 +304,7 @@ run.save(data={speech.name: speech.digest}, models=models)
 # |---|---|
 # | What are my speaker's classes? | `-p corpus recordings/ -p language deu` |
 # | What if there are as many as in the paper? | `-p global_classes 6 -p local_classes 9` |
+# | What would the paper's design show on my speech? | `-p paper_design true` |
 # | What if only pauses end a phrase? | `-p jump 99` |
 #
 # In a copy of the notebook, give `find_local_classes` an `estimator=GaussianMixture()`, or add a random forest to

@@ -39,8 +39,8 @@ open:
     muong: {corpus: muong, resplits: 20}
 
   intonation_classes:
-    german: {corpus: kerstin, global_classes: 6, local_classes: 9}
-    english: {corpus: ljspeech, global_classes: 6, local_classes: 9}
+    german: {corpus: kerstin-full, global_classes: 6, local_classes: 9, paper_design: true}
+    english: {corpus: kathleen, global_classes: 6, local_classes: 9, paper_design: true}
 
   ciwgan:
     mandarin: {voices: [male], recipes: [paper, paper-faster, pitch, guided], train_steps: 2400}
@@ -72,6 +72,7 @@ paper:
       corpus: ims-radio-news # No public copy is known: give your own with -p corpus PATH -p language deu.
       global_classes: 6
       local_classes: 9
+      paper_design: true
   chokri_classifiers:
     chokri:
       corpus: chokri # No public copy is known: give your own with -p corpus PATH.

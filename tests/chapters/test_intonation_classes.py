@@ -2,12 +2,14 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import tonebook
 from support import run_chapter
 from tonebook.chapters.intonation_classes.claims import CLAIMS
+from tonebook.chapters.intonation_classes.control import has_passed, is_final, positive_control
 from tonebook.project import ROOT
 
 
@@ -17,13 +19,16 @@ def test_it_takes_a_folder_writes_its_classes_back_and_keeps_the_words_private(t
         for file in (ROOT / "book/sample/english").glob(prompts):
             shutil.copy(file, tmp_path / "mine" / speaker)
     markup, results = run_chapter(
-        "intonation_classes", tmp_path, corpus="mine", language="eng", splits=3, text_model=""
+        "intonation_classes", tmp_path, corpus="mine", language="eng", splits=3, text_model="", paper_design=True
     )
     tables = tonebook.read_results(results).tables
     assert list(tables["prediction"]) == ["classifier", "feature_pool", "accuracy", "ci_low", "ci_high"]
     for prefix in ("", "local_"):
         floor = tables[f"{prefix}prediction"].query("classifier == 'majority'")["accuracy"].item()
         assert tables[f"{prefix}confounds"]["accuracy"][0] == pytest.approx(floor, abs=0.01)
+    random = tables["designs"].query("labels == 'random' and classifier == 'network'").set_index("feature_pool")
+    assert random["gain"]["POS and length"] < 0.05 < 0.15 < random["gain"]["POS and length, leaked"]
+    assert random["words"].tolist() == pytest.approx([2.64, 2.64], abs=0.02)
     assert tables["thin_speakers"]["speaker"].tolist() == ["passer-by"] and "passer-by" in markup
     assert len(list(results.glob("textgrids/an/*.TextGrid"))) == len(list(tmp_path.glob("mine/an/*.ogg"))) > 20
     assert "HanTa" in markup and "<audio" not in markup
@@ -40,6 +45,35 @@ def test_the_recorded_majority_is_the_share_of_the_largest_class(run, level, sco
     sizes = tables[f"{level}_classes"].groupby("label")[size].first()
     majority = tables[scores].query("classifier == 'majority'")["accuracy"].item()
     assert majority == pytest.approx(sizes.max() / sizes.sum(), abs=0.015)
+
+
+def test_a_phrase_is_final_at_its_speakers_end_or_before_a_long_silence():
+    phrases = pd.DataFrame({"recording": list("aaaab"), "speaker": "s", "start": [0, 1.2, 3.2, 4.2, 0]})
+    assert is_final(phrases.assign(end=phrases["start"] + 1)).tolist() == [False, True, False, True, True]
+
+
+@pytest.mark.parametrize("planted", ["global class", "POS"])
+def test_the_control_finds_what_is_planted_and_nothing_else(planted):
+    random = np.random.default_rng(0)
+    final, noise = random.random((2, 120)) < 0.4
+    marks = {name: np.where(final if name == planted else noise, "A", "B") for name in ("global class", "POS")}
+    phrases = pd.DataFrame({"final": final, "label": pd.Categorical(marks["global class"])})
+    phrases["tags"] = [(str(tag),) for tag in marks["POS"]]
+    control = positive_control(phrases, tonebook.NgramBayes(), seed=0)
+    assert control.query("passed")["evidence"].tolist() == [planted] and not has_passed(control)
+    assert not has_passed(positive_control(phrases.assign(final=True), tonebook.NgramBayes(), seed=0))
+
+
+def test_without_the_control_a_null_is_not_tested():
+    tables = tonebook.recorded("intonation_classes").tables
+    for control in (tables["control"].assign(passed=[True, False]), tables["control"][:0]):
+        assert {claim.rule(tables | {"control": control}).verdict for claim in CLAIMS[:6]} == {"not tested"}
+
+
+def test_resets_are_judged_by_the_gain_over_register():
+    tables = tonebook.recorded("intonation_classes").tables
+    idle = tables["resets"].assign(r=0.9, gain=0.0, ci_low=-0.02, ci_high=0.02)
+    assert CLAIMS[6].rule(tables | {"resets": idle}).verdict == "inconclusive"
 
 
 def test_a_small_corpus_refutes_nothing_and_a_confounded_one_tests_nothing():

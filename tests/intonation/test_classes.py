@@ -106,6 +106,15 @@ def test_pauses_and_steps_between_words_end_phrases(jump, lengths):
     assert find_phrases(melody, jump=jump)["syllables"].tolist() == lengths and len(melody.frames) == 320
 
 
+def test_phrases_are_cut_to_a_mean_length_within_their_pauses():
+    melody, _ = planted_speech()
+    short, whole = find_phrases(melody, words=3.2), find_phrases(melody, jump=99)
+    assert short["words"].mean() == pytest.approx(3.2, abs=0.03) and short["syllables"].min() == 2
+    assert set(whole["first"]) < set(short["first"]) and find_phrases(melody, words=20).equals(whole)
+    with pytest.raises(InputError, match="1 or more"):
+        find_phrases(melody, words=0)
+
+
 def test_time_is_normalised_by_onset_nucleus_and_coda():
     times = point_times(pd.DataFrame({"start": [1.0], "nucleus_start": 1.3, "nucleus_end": 1.34, "end": 1.4}))[0]
     assert np.histogram(times, [1, 1.3, 1.34, 1.4])[0].tolist() == [4, 8, 4]
@@ -140,7 +149,16 @@ def test_planted_reset_coefficients_are_recovered():
     assert resets.coefficients["coefficient"].tolist() == pytest.approx([1, *weights], abs=0.1)
     assert resets.fit["rmse"][0] == pytest.approx(0.5, abs=0.03)
     blind = predict_resets(phrases, estimator=DummyRegressor())
-    assert blind.coefficients.empty and blind.fit["rmse"][0] == pytest.approx(blind.fit["rmse"][2], rel=0.01)
+    assert blind.coefficients.empty and blind.fit["rmse"][0] == pytest.approx(blind.fit["rmse"][3], rel=0.01)
+    assert resets.fit["ci_low"][0] < resets.fit["rmse"][2] - 0.5 < resets.fit["ci_high"][0]
+
+
+def test_unrelated_phrases_have_a_high_r_and_no_gain_over_register():
+    random, start = np.random.default_rng(0), 2.0 * np.arange(600)
+    phrases = pd.DataFrame({"recording": "a", "speaker": "a", "start": start, "end": start + random.uniform(1, 2, 600)})
+    slopes = random.choice(SLOPES, 600)
+    fit = predict_resets(phrases.assign(level=random.normal(0, 2, 600), slope=slopes, class_slope=slopes)).fit
+    assert fit["r"][0] > 0.68 and fit["ci_low"][0] < 0
 
 
 def test_too_few_phrases_for_a_class_is_explained():

@@ -115,6 +115,20 @@ def test_english_and_german_pronounce_anything():
 
 
 @pytest.mark.parametrize(
+    ("word", "stress"),
+    [("Beiträge", "100"), ("Verhaftung", "010"), ("Natur", "01"), ("Universität", "00001"), ("eine", "10"),
+     ("befürwortet", "0100"), ("Überwachung", "0010"), ("fünfzig", "10")],
+)  # fmt: skip
+def test_a_german_word_has_its_main_stress(word, stress):
+    assert "".join(each.stress for each in syllables(word, "deu")) == stress
+
+
+def test_german_umlauts_are_vowels_of_their_own():
+    assert spelt("Ärzte", "deu") == spelt("ärzte", "deu") != spelt("Arzte", "deu")
+    assert syllables("fünf", "deu")[0].phones == ("f", "ʏ", "n", "f")
+
+
+@pytest.mark.parametrize(
     ("digits", "written"),
     [("第3名", "第三名"), ("2019年", "二零一九年"), ("30年", "三十年"), ("涨20%", "涨百分之二十"), ("2个", "两个"),
      ("3,500元", "三千五百元")],

@@ -8,7 +8,6 @@ from tonebook.errors import InputError
 from tonebook.intonation.melody import Melody
 
 _EDGE_FRAMES = 5  # Voiced frames compared on each side of a word boundary.
-_FEWEST_SYLLABLES = 3  # On each side of a discontinuity.
 _WINDOW_FRAMES = 11
 
 
@@ -21,13 +20,15 @@ def _discontinuities(melody: Melody) -> np.ndarray:
     return np.abs(following - before)
 
 
-def _phrase_starts(melody: Melody, *, jump: float) -> np.ndarray:
+def _phrase_starts(melody: Melody, *, jump: float, fewest: int, most: float) -> np.ndarray:
+    """No step leaves under `fewest` syllables on either side, and none is cut once there are `most` phrases."""
     stretches, steps = melody.syllables["stretch"].to_numpy(), _discontinuities(melody)
     begins = np.append(np.diff(stretches, prepend=-1) != 0, True)
     candidates = np.flatnonzero((np.diff(melody.syllables["word_number"], prepend=-1) != 0) & (steps >= jump))
+    count = begins[:-1].sum()
     for syllable in candidates[np.argsort(-steps[candidates], kind="stable")]:
-        if not begins[max(syllable - _FEWEST_SYLLABLES + 1, 0) : syllable + _FEWEST_SYLLABLES].any():
-            begins[syllable] = True
+        if count < most and not begins[max(syllable - fewest + 1, 0) : syllable + fewest].any():
+            begins[syllable], count = True, count + 1
     return np.flatnonzero(begins[:-1])
 
 
@@ -40,12 +41,14 @@ def _baseline(level: np.ndarray) -> tuple[float, float]:
     return float(floor.mean() - slope / 2), float(slope)
 
 
-def find_phrases(melody: Melody, *, jump: float = 3.0) -> pd.DataFrame:
+def find_phrases(melody: Melody, *, jump: float = 3.0, words: float | None = None) -> pd.DataFrame:
     """Cut speech into phrases at pauses and at steps in pitch, and fit a straight baseline under each.
 
     :param melody: from `measure_melody`.
     :param jump: semitones between two words that end a phrase. Larger steps come first, and none may cut off fewer
         than three syllables.
+    :param words: the phrases' mean length, in place of `jump`. The largest steps are cut until it is reached, and
+        they may cut off two syllables.
     :returns: a row for each phrase: `recording`, `speaker`, `start`, `end`, its numbers of `syllables` and `words`,
         its `first` and `stop` frame, and the baseline's starting `level` and `slope`, in semitones over the phrase.
 
@@ -53,7 +56,13 @@ def find_phrases(melody: Melody, *, jump: float = 3.0) -> pd.DataFrame:
     >>> print(tonebook.find_phrases(melody)["slope"].median() < 0)
     True
     """
-    opening, pitch = _phrase_starts(melody, jump=jump), melody.frames["pitch"].to_numpy()
+    if words is None:
+        opening = _phrase_starts(melody, jump=jump, fewest=3, most=np.inf)
+    elif words >= 1:
+        opening = _phrase_starts(melody, jump=0, fewest=2, most=melody.syllables["word_number"].nunique() / words)
+    else:
+        raise InputError(f"Phrases cannot average {words} words. Give `words` as 1 or more.")
+    pitch = melody.frames["pitch"].to_numpy()
     closing = np.append(opening[1:], len(melody.syllables)) - 1
     first, last = (melody.syllables.iloc[rows].reset_index(drop=True) for rows in (opening, closing))
     phrases = first[["recording", "speaker", "start"]].assign(end=last["end"], first=first["first"], stop=last["stop"])

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import bootstrap
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
@@ -14,6 +15,11 @@ from tonebook.intonation.phrases import baselines
 from tonebook.intonation.stylisation import COEFFICIENTS, contour_of, point_times
 
 PREDICTORS = ["preceding_slope", "following_slope", "pause", "register"]
+_MODELS = {
+    "all four predictors": PREDICTORS,
+    "register and following slope": ["register", "following_slope"],
+    "register alone": ["register"],
+}
 _FEWEST_RESETS, _FOLDS = 20, 5
 _LONGEST_PAUSE = 2.0  # Seconds. Past this a longer silence says nothing more.
 
@@ -25,10 +31,21 @@ class Resets:
     boundaries: pd.DataFrame
     """For each phrase that follows another: the four predictors, the `reset`, and each model's held-out prediction."""
     fit: pd.DataFrame
-    """`model`, `resets`, `rmse` in semitones, and Pearson's `r`."""
+    """`model`, `resets`, `rmse` in semitones, Pearson's `r`, and the `gain` in RMSE over register alone, with its
+    95% `ci_low` and `ci_high`."""
     coefficients: pd.DataFrame
     """`predictor` and `coefficient`, from all resets, if the estimator is linear."""
     held_out: dict[int, Any]  # For each phrase, the estimator that never saw it.
+
+
+def _gain(errors: pd.Series, rivals: pd.Series) -> tuple[float, float, float]:
+    """How much lower the root mean square error is than the rival's, and an interval from resampling the resets."""
+
+    def gap(own: np.ndarray, other: np.ndarray, axis: int = 0) -> np.ndarray:
+        return np.sqrt(np.mean(other**2, axis)) - np.sqrt(np.mean(own**2, axis))
+
+    found = bootstrap((errors, rivals), gap, paired=True, n_resamples=2000, batch=200, method="percentile", rng=0)
+    return float(gap(errors.to_numpy(), rivals.to_numpy())), *found.confidence_interval
 
 
 def predict_resets(phrases: pd.DataFrame, *, estimator: Any = None) -> Resets:
@@ -37,6 +54,9 @@ def predict_resets(phrases: pd.DataFrame, *, estimator: Any = None) -> Resets:
     The predictors are the two classes' slopes, the pause, and the register in which the last phrase ended. Five
     consecutive blocks are held out in turn, so that neighbouring phrases stay together.
 
+    A reset is measured from that register, so register predicts it even where phrases are unrelated. Judge a model by
+    its gain over register alone.
+
     :param phrases: the `members` from `find_global_classes`.
     :param estimator: a scikit-learn regressor. By default, linear regression.
     :returns: `Resets`.
@@ -44,7 +64,7 @@ def predict_resets(phrases: pd.DataFrame, *, estimator: Any = None) -> Resets:
     >>> melody = tonebook.measure_melody(tonebook.load_corpus("sample-english", pattern="demo-{prompt}"))
     >>> phrases = tonebook.find_global_classes(tonebook.find_phrases(melody)).members
     >>> tonebook.predict_resets(phrases).fit["model"].tolist()
-    ['all four predictors', 'register alone', 'the mean reset']
+    ['all four predictors', 'register and following slope', 'register alone', 'the mean reset']
     """
     before, estimator = phrases.shift(), LinearRegression() if estimator is None else estimator
     register, pause = before["level"] + before["slope"], (phrases["start"] - before["end"]).clip(0, _LONGEST_PAUSE)
@@ -56,13 +76,16 @@ def predict_resets(phrases: pd.DataFrame, *, estimator: Any = None) -> Resets:
     if len(table) >= _FEWEST_RESETS:
         for train, test in KFold(_FOLDS).split(table):
             held_out |= dict.fromkeys(table.index[test], clone(estimator).fit(values[train], resets.iloc[train]))
-        for name, columns in {"all four predictors": PREDICTORS, "register alone": ["register"]}.items():
+        for name, columns in _MODELS.items():
             table[name] = cross_val_predict(estimator, table[columns], resets, cv=KFold(_FOLDS))
-            rows.append((name, len(table), np.sqrt(np.mean((table[name] - resets) ** 2)), resets.corr(table[name])))
-        rows.append(("the mean reset", len(table), resets.std(), np.nan))
+        errors = table[list(_MODELS)].sub(resets, axis=0)
+        for name, own in errors.items():
+            gain = (np.nan,) * 3 if name == "register alone" else _gain(own, errors["register alone"])
+            rows.append((name, len(table), np.sqrt(np.mean(own**2)), resets.corr(table[name]), *gain))
+        rows.append(("the mean reset", len(table), resets.std(), *(np.nan,) * 4))
         if hasattr(whole := clone(estimator).fit(values, resets), "coef_"):
             coefficients = list(zip(["intercept", *PREDICTORS], np.append(whole.intercept_, whole.coef_), strict=True))
-    fit = pd.DataFrame(rows, columns=["model", "resets", "rmse", "r"])
+    fit = pd.DataFrame(rows, columns=["model", "resets", "rmse", "r", "gain", "ci_low", "ci_high"])
     return Resets(table, fit, pd.DataFrame(coefficients, columns=["predictor", "coefficient"]), held_out)
 
 

@@ -1,4 +1,4 @@
-"""American English: CMUdict, with stress, and eSpeak for numbers and words that it lacks."""
+"""American English: CMUdict, and eSpeak for numbers and words that it lacks."""
 
 from functools import cache
 
@@ -15,6 +15,6 @@ def read(text: str) -> list[Word]:
     words = []
     for word in espeak.words_of(text):
         entries = _dictionary().get(word.lower())
-        phones = entries[0] if entries else espeak.pronounce(word.lower(), "English (America)")
-        words.append(Word(word, syllabify(phones)))
+        syllables = syllabify(entries[0]) if entries else espeak.pronounce(word.lower(), "English (America)")
+        words.append(Word(word, list(syllables)))
     return words

@@ -4,25 +4,28 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 
-import numpy as np
 import pandas as pd
 
 from tonebook.chapters import verdicts as rules
-from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, Claim, Finding, Tables
+from tonebook.chapters.intonation_classes.control import has_passed
+from tonebook.chapters.intonation_classes.designs import PHRASES
+from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTED, Claim, Finding, Tables
 from tonebook.confounds import is_confounded
 
 _POOLS = ("POS", "POS and length", "none")
 _LINEAR, _HIDDEN, _TREE = "network", "network with hidden layer", "C4.5"
+_WITH_SLOPE = "register and following slope"
 _LEARNERS = ("Bayes", "perceptron", _LINEAR, _HIDDEN, _TREE)
-_PAPERS_PHRASES = 708
 
 
 def _fairly(rule: Callable[[Tables], Finding | None], tables: Tables) -> Finding | None:
     """Classifiers with less to learn from than the paper's cannot refute it, and confounded ones test nothing."""
     if is_confounded(tables.get("confounds", pd.DataFrame())) or not (found := rule(tables)):
         return None
-    if found.verdict == FAILS and (phrases := tables["global_classes"]["phrases"].sum()) < _PAPERS_PHRASES:
-        return Finding(UNCLEAR, f"{found.measured}, but on {phrases} phrases where the paper has {_PAPERS_PHRASES}")
+    if not has_passed(tables.get("control", pd.DataFrame())):
+        return Finding(UNTESTED, f"{found.measured}, but the positive control was not passed")
+    if found.verdict == FAILS and (phrases := tables["global_classes"]["phrases"].sum()) < PHRASES:
+        return Finding(UNCLEAR, f"{found.measured}, but on {phrases} phrases where the paper has {PHRASES}")
     return found
 
 
@@ -53,23 +56,22 @@ def _accuracy(tables: Tables) -> Finding | None:
 
 
 def _resets(tables: Tables) -> Finding | None:
-    fit = tables["resets"].query("model == 'all four predictors' and resets > 3")
-    centre, reach = np.arctanh(fit["r"]), 1.96 / np.sqrt(fit["resets"] - 3)
-    found = rules.above(
-        fit.assign(ci_low=np.tanh(centre - reach), ci_high=np.tanh(centre + reach)),
-        0.68,
-        value="r",
-        form=".2f",
-        unit="",
-    )
-    return found._replace(measured=f"r = {found.measured}, RMSE {fit['rmse'].item():.2f} semitones") if found else None
+    """A reset is measured from the register, so only what the other predictors add is evidence."""
+    fit = tables["resets"].set_index("model")
+    if "gain" not in fit or fit.empty:
+        return None
+    found = rules.above(fit.loc[["all four predictors"]], value="gain", form=".2f", unit=" semitones")
+    r = f"r = {fit.at['all four predictors', 'r']:.2f} against {fit.at['register alone', 'r']:.2f}"
+    slope = f"The following slope, whose line also sets the reset, gives {fit.at[_WITH_SLOPE, 'gain']:.2f} of that gain"
+    return found and found._replace(measured=f"RMSE {found.measured} below register alone's; {r}. {slope}")
 
 
 def _others(*names: str) -> tuple[str, ...]:
     return tuple(name for name in _LEARNERS if name not in names)
 
 
-_claim = partial(Claim, section="4.3", chapter="intonation_classes", would_test="The IMS radio news corpus.")
+_WOULD_TEST = "Sentences in which the positive control is passed, and best of all the IMS radio news corpus."
+_claim = partial(Claim, section="4.3", chapter="intonation_classes", would_test=_WOULD_TEST)
 
 CLAIMS = [
     _claim(
@@ -110,6 +112,7 @@ CLAIMS = [
         section="3.3",
         published="r = 0.68, RMSE 2.55 semitones",
         rule=_resets,
+        would_test="Recordings of several phrases each.",
     ),
     _claim(
         "The contours fall into six global and nine local classes",

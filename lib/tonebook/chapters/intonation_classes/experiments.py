@@ -1,11 +1,14 @@
-"""What the paper leaves open: whether its tags add anything to length, and whether a text model adds to them."""
+"""What the paper leaves open: what a leak would do, and whether tags add to length, and a text model to tags."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.decomposition import PCA
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -31,6 +34,15 @@ class _Components(TransformerMixin, BaseEstimator):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         return np.column_stack([self.pca_.transform(X[:, :-1]), X[:, -1]])
+
+
+def leaked_scores(
+    features: pd.DataFrame, labels: ArrayLike, ngrams: NgramBayes, second: Mapping[str, Any], *, cv: Any
+) -> pd.DataFrame:
+    """The n-grams are fitted once, to all the phrases, before these are split."""
+    seen = FrozenEstimator(clone(ngrams).fit(features, labels))
+    bayes = predict_classes({LEAKED: features}, labels, {"Bayes": seen}, cv=cv)
+    return pd.concat([bayes, predict_classes({LEAKED: seen.transform(features)}, labels, second, cv=cv)])
 
 
 def embed_phrases(words: pd.DataFrame, model: str, language: str | None) -> tuple[np.ndarray | None, list[dict]]:
@@ -68,6 +80,10 @@ def text_facts(words: pd.DataFrame, syllables: pd.DataFrame) -> pd.DataFrame:
         "tag_source": words["source"].iloc[0],
         "repeated_phrases": words.groupby("phrase")["word"].agg(" ".join).str.lower().duplicated(keep=False).mean(),
         "words_in_tier": words["in_tier"].sum(),
-        "with_stress": syllables.reindex(columns=["stress"])["stress"].notna().mean(),
+        "with_stress": syllables.reindex(columns=["stress"])["stress"]
+        .groupby(syllables["word_number"])
+        .count()
+        .gt(0)
+        .mean(),
     }
     return pd.DataFrame([facts])

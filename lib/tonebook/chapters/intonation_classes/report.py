@@ -1,9 +1,13 @@
 """The blocks of the intonation chapter, drawn alike for a live run and for the recorded one."""
 
+from itertools import product
+
 import pandas as pd
 
 from tonebook.chapters import corpora
 from tonebook.chapters.confounds import warning
+from tonebook.chapters.intonation_classes.control import FEWEST, PERMUTATIONS, has_passed
+from tonebook.chapters.intonation_classes.designs import FEW, RANDOM, REAL, SHORT
 from tonebook.chapters.intonation_classes.experiments import (
     EMBEDDING,
     LEAKED,
@@ -24,7 +28,7 @@ from tonebook.runner.results import Results
 Model = tuple[str, str]  # A classifier and its pool of features.
 _PUBLISHED = ROOT / "book" / "published"
 _KEY = ["classifier", "feature_pool"]
-_LARGEST, _WINNER = (MAJORITY, NO_FEATURES), (NETWORK, TAGS_AND_LENGTH)
+_LARGEST, _WINNER, _LEAKY = (MAJORITY, NO_FEATURES), (NETWORK, TAGS_AND_LENGTH), (NETWORK, LEAKED)
 
 
 def _score(scores: pd.DataFrame, model: Model) -> pd.Series:
@@ -47,6 +51,10 @@ def _published() -> pd.DataFrame:
     return pd.read_csv(_PUBLISHED / "reichel_accuracy.csv")
 
 
+def _design(designs: pd.DataFrame, design: str, labels: str) -> pd.DataFrame:
+    return designs[(designs["design"] == design) & (designs["labels"] == labels)]
+
+
 def show_answer(records: dict[str, Results]) -> None:
     paper, rows = _published().set_index(_KEY)["published"].map(page.percent), []
     sentences = [f"The paper's best classifier scores {paper[_WINNER]}, where its largest class is {paper[_LARGEST]}."]
@@ -56,8 +64,13 @@ def show_answer(records: dict[str, Results]) -> None:
             f"On {phrases:,} {language} phrases it scores {_accuracy(scores, _WINNER)}, which is "
             f"{_gain(tables['significance'], _WINNER, _LARGEST)} against the largest class."
         )
-        models = {"the largest class": _LARGEST, "the paper's network": _WINNER, "the same, leaked": (NETWORK, LEAKED)}
-        rows += [{"answers": name, "speech": language, **_score(scores, model)} for name, model in models.items()]
+        answers = {
+            "the largest class": _score(scores, _LARGEST),
+            "the paper's network": _score(scores, _WINNER),
+            "the same, on phrases as short as the paper's": _score(_design(tables["designs"], SHORT, REAL), _WINNER),
+            "and as few, with a leak and random labels": _score(_design(tables["designs"], FEW, RANDOM), _LEAKY),
+        }
+        rows += [{"answers": name, "speech": language, **score} for name, score in answers.items()]
     page.say(*sentences)
     caption = "Predicting a phrase's class from its text, with 95% intervals. The line is the paper's best score."
     best = _published()["published"].max()
@@ -108,9 +121,14 @@ def show_resynthesis(resets: pd.DataFrame, coefficients: pd.DataFrame, errors: p
         page.say("Too few phrases follow another in the same recording to fit the resets. Longer recordings would do.")
     else:
         paper = {"model": "the paper, on its own corpus", "rmse": published["rmse"], "r": published["r"]}
-        fit = pd.concat([resets.drop(columns="resets"), pd.DataFrame([paper])])
-        caption = f"Predicting {resets['resets'].iloc[0]:,} pitch resets. Ours are held out."
-        page.show_table(fit.rename(columns={"model": "Predicted from", "rmse": "RMSE (semitones)"}), caption)
+        gains = resets.dropna(subset="gain").apply("{0.gain:.2f} ({0.ci_low:.2f} to {0.ci_high:.2f})".format, axis=1)
+        fit = resets[["model", "rmse", "r"]].assign(gain=gains.str.replace("-", "−"))
+        names = {"model": "Predicted from", "rmse": "RMSE (semitones)", "gain": "Gain over register alone"}
+        caption = (
+            f"Predicting {resets['resets'].iloc[0]:,} pitch resets. Ours are held out. Some gain from the following "
+            "slope is built in: of two baselines at one height, the one that falls more starts higher."
+        )
+        page.show_table(pd.concat([fit, pd.DataFrame([paper])]).rename(columns=names), caption)
     if len(coefficients):
         names = coefficients["predictor"]
         weights = {"Predictor": names.str.replace("_", " "), "Here": coefficients["coefficient"]}
@@ -134,6 +152,20 @@ def show_text(facts: pd.DataFrame, classes: pd.DataFrame, entropies: pd.DataFram
     cells = bits.pivot_table("bits", "sequences", "model", aggfunc="\u00a0/\u00a0".join, sort=False)
     caption = "Relative entropy, in sample / held out: extra bits for a row's phrase under a column's model."
     page.show_table(cells.rename_axis(index="Class", columns=None).reset_index(), caption)
+
+
+def show_control(control: pd.DataFrame) -> None:
+    if control.empty:
+        page.say(f"The positive control needs {FEWEST} final phrases and {FEWEST} others, and cannot be run here.")
+    else:
+        shown = {"Phrases of": control["design"]} if "design" in control else {}
+        shown |= {"Told from": control["evidence"], "Balanced accuracy": control["balanced_accuracy"].map(page.percent)}
+        shown[f"Best of {PERMUTATIONS} permutations"] = control["permuted_best"].map(page.percent)
+        shown["Passed"] = control["passed"].map({True: "yes", False: "no"})
+        caption = "The positive control: telling a sentence's final phrase from the others. Chance is 50%."
+        page.show_table(pd.DataFrame(shown), caption)
+    if not has_passed(control):
+        page.say("Where the control is not passed, a low score says nothing: prediction from text is not tested.")
 
 
 def show_prediction(scores: pd.DataFrame, tests: pd.DataFrame, classes: pd.DataFrame) -> None:
@@ -182,7 +214,7 @@ def show_confounds(confounds: pd.DataFrame, level: str) -> None:
 
 def show_beyond(scores: pd.DataFrame, tests: pd.DataFrame, facts: pd.DataFrame) -> None:
     page.say(
-        f"With the test phrases leaked into the n-grams, the network scores {_accuracy(scores, (NETWORK, LEAKED))}.",
+        f"With the test phrases leaked into the n-grams, the network scores {_accuracy(scores, _LEAKY)}.",
         f"Without the leak it scores {_accuracy(scores, _WINNER)}.",
     )
     rivals, floor = scores[scores["classifier"] == REGRESSION], _score(scores, _LARGEST)["accuracy"]
@@ -197,15 +229,40 @@ def show_beyond(scores: pd.DataFrame, tests: pd.DataFrame, facts: pd.DataFrame) 
     )
 
 
+def show_designs(designs: pd.DataFrame, design_controls: pd.DataFrame) -> None:
+    for design in (SHORT, FEW):
+        scores = _design(designs, design, REAL)
+        best = scores.set_index(_KEY).loc[_WINNER]
+        page.say(
+            f"On {best['phrases']:,} phrases of {best['words']:.1f} words the paper's network scores "
+            f"{_accuracy(scores, _WINNER)}, which is "
+            f"{page.with_interval(*best[['gain', 'gain_low', 'gain_high']], signed=True)} against the largest class."
+        )
+    show_control(design_controls)
+    paper = _published().drop_duplicates("classifier", keep="last").set_index("classifier")["published"]
+    columns = {"Paper": paper.drop("chance").sort_values(ascending=False)}
+    for labels, (pool, suffix) in product((REAL, RANDOM), {TAGS_AND_LENGTH: "", LEAKED: ", leaked"}.items()):
+        scores = _design(designs, FEW, labels).set_index("classifier")
+        own = scores["feature_pool"].isin([pool, NO_FEATURES])
+        columns[f"{labels.capitalize()} labels{suffix}"] = scores.loc[own, "accuracy"]
+    table = pd.DataFrame(columns, index=columns["Paper"].index).map(page.percent, na_action="ignore")
+    page.show_table(
+        table.rename_axis("Classifier").reset_index(),
+        f"Accuracy on {best['phrases']:,} short phrases, in the order of the paper's scores. The random labels are "
+        "dealt out in the paper's class sizes, so there is nothing to learn from them. An empty cell was not run.",
+    )
+
+
 def show_local_prediction(scores: pd.DataFrame, tests: pd.DataFrame, facts: pd.DataFrame) -> None:
-    position, everything = scores[_KEY].head(2).itertuples(index=False, name=None)
+    position, stress, everything = scores[_KEY].head(3).itertuples(index=False, name=None)
     stressed = facts["with_stress"].item()
     page.say(
         f"From the text, the local class is predicted with {_accuracy(scores, everything)}.",
         f"That is {_gain(tests, everything, _LARGEST)} against the largest class, at "
-        f"{page.percent(_score(scores, _LARGEST)['accuracy'])}, and {_gain(tests, everything, position)} against "
-        "position alone.",
-        f"Stress is known for only {page.percent(stressed)} of the syllables." * bool(0 < stressed < 0.9),
+        f"{page.percent(_score(scores, _LARGEST)['accuracy'])}.",
+        f"Stress adds {_gain(tests, stress, position)} to position alone." * bool(stressed),
+        f"Parts of speech add {_gain(tests, everything, stress)}.",
+        f"Stress is known for only {page.percent(stressed)} of the words." * bool(0 < stressed < 0.9),
         "This corpus marks no stress, so that could play no part." * (not stressed),
     )
 
@@ -218,8 +275,10 @@ def show_record(record: Results) -> None:
     show_global_classes(kept["global_classes"], *trust)
     show_local_classes(kept["local_classes"], kept["merging"], *trust)
     show_resynthesis(kept["resets"], kept["reset_coefficients"], kept["resynthesis"])
+    show_control(kept["control"])
     show_prediction(kept["prediction"], kept["significance"], kept["global_classes"])
     show_confounds(kept["confounds"], "global")
     show_beyond(kept["prediction"], kept["significance"], kept["text"])
+    show_designs(kept["designs"], kept["design_controls"])
     show_local_prediction(kept["local_prediction"], kept["local_significance"], kept["text"])
     show_confounds(kept["local_confounds"], "local")
