@@ -39,8 +39,8 @@ open:
     muong: {corpus: muong, resplits: 20}
 
   intonation_classes:
-    german: {corpus: kerstin-full, global_classes: 6, local_classes: 9, paper_design: true}
-    english: {corpus: kathleen, global_classes: 6, local_classes: 9, paper_design: true}
+    german: {corpus: kerstin-full, global_classes: 6, local_classes: 9, paper_design: true, text_model: ""}
+    english: {corpus: kathleen, global_classes: 6, local_classes: 9}
 
   ciwgan:
     mandarin: {voices: [male], recipes: [paper, paper-faster, pitch, guided], train_steps: 2400}
