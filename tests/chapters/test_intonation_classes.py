@@ -70,10 +70,27 @@ def test_without_the_control_a_null_is_not_tested():
         assert {claim.rule(tables | {"control": control}).verdict for claim in CLAIMS[:6]} == {"not tested"}
 
 
-def test_resets_are_judged_by_the_gain_over_register():
+VERDICTS = [(0.1, "holds"), (0, "inconclusive"), (-0.1, "does not hold")]
+
+
+@pytest.mark.parametrize(("gain", "verdict"), VERDICTS)
+def test_resets_are_judged_by_the_gain_over_register_whatever_r_is(gain, verdict):
     tables = tonebook.recorded("intonation_classes").tables
-    idle = tables["resets"].assign(r=0.9, gain=0.0, ci_low=-0.02, ci_high=0.02)
-    assert CLAIMS[6].rule(tables | {"resets": idle}).verdict == "inconclusive"
+    planted = tables["resets"].assign(r=0.9, gain=gain, ci_low=gain - 0.02, ci_high=gain + 0.02)
+    assert CLAIMS[6].rule(tables | {"resets": planted}).verdict == verdict
+
+
+@pytest.mark.parametrize(("sign", "verdict"), VERDICTS)
+def test_the_papers_own_scores_hold_and_their_mirror_image_does_not(sign, verdict):
+    scores = pd.read_csv(ROOT / "book/published/reichel_accuracy.csv").merge(
+        pd.Series(range(30), name="split"), "cross"
+    )
+    noise = pd.Series(np.random.default_rng(0).normal(0, 0.005, len(scores)))
+    noise -= noise.groupby([scores["classifier"], scores["feature_pool"]]).transform("mean")
+    scores = scores.assign(accuracy=0.646 + sign * (scores["published"] - 0.5) * 5 + noise / 5, test_share=0.2)
+    planted = dict(zip(("prediction", "significance"), tonebook.compare_predictions(scores), strict=True))
+    tables = tonebook.recorded("intonation_classes").tables | planted
+    assert [claim.rule(tables).verdict for claim in CLAIMS[:6]] == [verdict] * 6
 
 
 def test_a_small_corpus_refutes_nothing_and_a_confounded_one_tests_nothing():
@@ -81,4 +98,6 @@ def test_a_small_corpus_refutes_nothing_and_a_confounded_one_tests_nothing():
     verdicts = [accuracy(tables | {"global_classes": pd.DataFrame({"phrases": [n]})}).verdict for n in (420, 708)]
     assert verdicts == ["inconclusive", "does not hold"]
     by_speaker = pd.DataFrame({"speaker": list("abc") * 20, "label": ["g1", "g2", "g3"] * 20})
-    assert accuracy(tables | {"confounds": tonebook.check_confounds(by_speaker, target="label")}) is None
+    assert (
+        accuracy(tables | {"confounds": tonebook.check_confounds(by_speaker, target="label")}).verdict == "not tested"
+    )

@@ -55,7 +55,7 @@ def _numbers() -> dict[str, str]:
         "tone_errors": one("fine_tuning", "training", "tone_error_rate.notna()", "tone_error_rate"),
         "forest": f"{wins['random forest']:.0f} of {wins.sum():.0f}",
         "clean": one("intonation_classes", "prediction", network.format("")),
-        "leaked": one("intonation_classes", "prediction", network.format(", leaked")),
+        "leaked": one("intonation_classes", "designs", network.format(", leaked") + " and labels == 'random'"),
         "largest_class": one("intonation_classes", "prediction", "classifier == 'majority'"),
         "guided": one("women", "models", "recipe == 'guided'", "tone_agreement"),
         "guided_as_trained": one("women", "models", "recipe == 'guided'", "agreement_at_one"),

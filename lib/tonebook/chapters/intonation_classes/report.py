@@ -64,12 +64,11 @@ def show_answer(records: dict[str, Results]) -> None:
             f"On {phrases:,} {language} phrases it scores {_accuracy(scores, _WINNER)}, which is "
             f"{_gain(tables['significance'], _WINNER, _LARGEST)} against the largest class."
         )
-        answers = {
-            "the largest class": _score(scores, _LARGEST),
-            "the paper's network": _score(scores, _WINNER),
-            "the same, on phrases as short as the paper's": _score(_design(tables["designs"], SHORT, REAL), _WINNER),
-            "and as few, with a leak and random labels": _score(_design(tables["designs"], FEW, RANDOM), _LEAKY),
-        }
+        answers = {"the largest class": _score(scores, _LARGEST), "the paper's network": _score(scores, _WINNER)}
+        if (designs := tables.get("designs")) is not None:
+            answers["on phrases as short as the paper's"] = _score(_design(designs, SHORT, REAL), _WINNER)
+            answers["and as few"] = _score(_design(designs, FEW, REAL), _WINNER)
+            answers["with a leak, and random labels"] = _score(_design(designs, FEW, RANDOM), _LEAKY)
         rows += [{"answers": name, "speech": language, **score} for name, score in answers.items()]
     page.say(*sentences)
     caption = "Predicting a phrase's class from its text, with 95% intervals. The line is the paper's best score."
@@ -279,6 +278,7 @@ def show_record(record: Results) -> None:
     show_prediction(kept["prediction"], kept["significance"], kept["global_classes"])
     show_confounds(kept["confounds"], "global")
     show_beyond(kept["prediction"], kept["significance"], kept["text"])
-    show_designs(kept["designs"], kept["design_controls"])
+    if "designs" in kept:
+        show_designs(kept["designs"], kept["design_controls"])
     show_local_prediction(kept["local_prediction"], kept["local_significance"], kept["text"])
     show_confounds(kept["local_confounds"], "local")
