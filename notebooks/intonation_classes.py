@@ -20,8 +20,8 @@
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# **We did not reach the paper's accuracy, and our corpora are too small to say how well text can do.** We found no
-# public copy of its radio news, so a German and an English voice stand in for it.
+# **A little, at best: far less well than the paper reports.** We found no public copy of its radio news, so two women
+# who read single sentences stand in for it: Kerstin in German and Kathleen in English.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
@@ -30,9 +30,10 @@ from tonebook.chapters.intonation_classes import report
 report.show_answer({name: tonebook.recorded("intonation_classes", name.lower()) for name in ("German", "English")})
 
 # %% [markdown] tags=["recorded"]
-# A score like the paper's appears when the test phrases leak into training, though we do not know that the paper's
-# did. [The recorded study](../book/studies/intonation_classes) has every result. The rest of this page works the
-# method step by step.
+# Test phrases that leak into training lift even random labels most of the way to the paper's score. But a leak does not
+# give its order of classifiers, and we do not know what its author did.
+# [The recorded study](../book/studies/intonation_classes) has every result. The rest of this page works the method
+# step by step.
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-english"  # A folder of read speech with transcripts or TextGrids, or a name from `tonebook data list`.

@@ -5,6 +5,9 @@
 # copy of the paper's radio news, so these are **stand-ins**, with the paper's numbers of classes.
 #
 # ## German sentences
+#
+# Kerstin is one woman who reads unconnected sentences. Only this run is repeated at the paper's own design, and it
+# has no text model.
 
 # %% tags=["remove-input"]
 import tonebook
@@ -13,7 +16,9 @@ from tonebook.chapters.intonation_classes import report
 report.show_record(tonebook.recorded("intonation_classes", "german"))
 
 # %% [markdown]
-# ## An English audiobook
+# ## English sentences
+#
+# Kathleen is one American woman who reads the CMU Arctic sentences, which come from novels.
 
 # %% tags=["remove-input"]
 report.show_record(tonebook.recorded("intonation_classes", "english"))
@@ -21,11 +26,22 @@ report.show_record(tonebook.recorded("intonation_classes", "english"))
 # %% [markdown]
 # ## What it means
 #
-# On these two voices every classifier falls far short of the paper's best, and none clearly beats the largest class.
-# That does not show that intonation cannot be predicted from text. The intervals leave room for a gain of several
-# points, each corpus has fewer phrases than the paper's 708, and we have not checked that these classes and features
-# find an effect that is known to be there.
+# **Text tells little of the class.** On the German phrases as we cut them, no classifier clearly beats the largest class,
+# and the intervals leave room for about two points. That is not for want of a working method: the classes and the parts of
+# speech each tell a sentence's last phrase from the others, far beyond any permutation.
 #
-# Leaking the test phrases into the n-grams lifts both voices to the paper's level and beyond. That does not show that
-# the paper leaked: its speaker, its phrases and its classes are not ours. It shows that a score like the paper's can
-# come from the leak alone.
+# **Short phrases do better.** Cut to the paper's length, the network beats the largest class by about seven points, with
+# less than half the paper's accuracy. We did not part what the tags add there from what length does. With only the
+# paper's 708 phrases that gain cannot be seen.
+#
+# **A leak scores without any signal.** At the paper's design, with labels dealt out at random, the leaked network comes
+# within about eight points of the paper's best, and leaked Bayes matches the paper's Bayes. So a high score alone does not
+# show that text predicts intonation.
+#
+# **That does not show that the paper leaked.** A leak does not give its order of classifiers. There the network leads
+# Bayes by ten points, and the perceptron is no better than the largest class. With a leak, the network is within about
+# two points of Bayes, and the perceptron is far above the largest class. We do not know what its author did, and a
+# newsreader may be more predictable than these voices.
+#
+# **Resets are mostly arithmetic.** Register alone passes the paper's r, because a reset is measured from it. The other
+# predictors do add to it, but most of that comes from the following slope, whose line also sets the reset.

@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tonebook.chapters.intonation_classes.designs import SHORT
 from tonebook.plot.ciwgan import draw_contours
 from tonebook.plot.style import GREY, PALETTE, in_percent, line_with_band, looks, panels
 from tonebook.runner import page
@@ -56,6 +57,8 @@ def _numbers() -> dict[str, str]:
         "forest": f"{wins['random forest']:.0f} of {wins.sum():.0f}",
         "clean": one("intonation_classes", "prediction", network.format("")),
         "leaked": one("intonation_classes", "designs", network.format(", leaked") + " and labels == 'random'"),
+        "short": one("intonation_classes", "designs", f"{network.format('')} and design == {SHORT!r}"),
+        "short_largest": one("intonation_classes", "designs", f"classifier == 'majority' and design == {SHORT!r}"),
         "largest_class": one("intonation_classes", "prediction", "classifier == 'majority'"),
         "guided": one("women", "models", "recipe == 'guided'", "tone_agreement"),
         "guided_as_trained": one("women", "models", "recipe == 'guided'", "agreement_at_one"),

@@ -55,21 +55,33 @@ def _design(designs: pd.DataFrame, design: str, labels: str) -> pd.DataFrame:
     return designs[(designs["design"] == design) & (designs["labels"] == labels)]
 
 
+def _at_design(designs: pd.DataFrame, design: str) -> str:
+    row = _design(designs, design, REAL).set_index(_KEY).loc[_WINNER]
+    accuracy, gain = row[["accuracy", "ci_low", "ci_high"]], row[["gain", "gain_low", "gain_high"]]
+    return (
+        f"Cut to {row['words']:.1f} words, {row['phrases']:,} phrases give {page.with_interval(*accuracy)}, which is "
+        f"{page.with_interval(*gain, signed=True)} against the largest class."
+    )
+
+
 def show_answer(records: dict[str, Results]) -> None:
     paper, rows = _published().set_index(_KEY)["published"].map(page.percent), []
     sentences = [f"The paper's best classifier scores {paper[_WINNER]}, where its largest class is {paper[_LARGEST]}."]
     for language, (tables, _) in records.items():
         scores, phrases = tables["prediction"], tables["global_classes"]["phrases"].sum()
         sentences.append(
-            f"On {phrases:,} {language} phrases it scores {_accuracy(scores, _WINNER)}, which is "
+            f"On {phrases:,} {language} phrases its network scores {_accuracy(scores, _WINNER)}, which is "
             f"{_gain(tables['significance'], _WINNER, _LARGEST)} against the largest class."
         )
         answers = {"the largest class": _score(scores, _LARGEST), "the paper's network": _score(scores, _WINNER)}
         if (designs := tables.get("designs")) is not None:
+            sentences.append(_at_design(designs, SHORT))
             answers["on phrases as short as the paper's"] = _score(_design(designs, SHORT, REAL), _WINNER)
             answers["and as few"] = _score(_design(designs, FEW, REAL), _WINNER)
             answers["with a leak, and random labels"] = _score(_design(designs, FEW, RANDOM), _LEAKY)
         rows += [{"answers": name, "speech": language, **score} for name, score in answers.items()]
+    if all(has_passed(record.tables["control"]) for record in records.values()):
+        sentences.append("A positive control shows that the classes and the network can find a sentence's end.")
     page.say(*sentences)
     caption = "Predicting a phrase's class from its text, with 95% intervals. The line is the paper's best score."
     best = _published()["published"].max()
@@ -229,14 +241,7 @@ def show_beyond(scores: pd.DataFrame, tests: pd.DataFrame, facts: pd.DataFrame) 
 
 
 def show_designs(designs: pd.DataFrame, design_controls: pd.DataFrame) -> None:
-    for design in (SHORT, FEW):
-        scores = _design(designs, design, REAL)
-        best = scores.set_index(_KEY).loc[_WINNER]
-        page.say(
-            f"On {best['phrases']:,} phrases of {best['words']:.1f} words the paper's network scores "
-            f"{_accuracy(scores, _WINNER)}, which is "
-            f"{page.with_interval(*best[['gain', 'gain_low', 'gain_high']], signed=True)} against the largest class."
-        )
+    page.say("The paper's network again, at the paper's design.", *(_at_design(designs, each) for each in (SHORT, FEW)))
     show_control(design_controls)
     paper = _published().drop_duplicates("classifier", keep="last").set_index("classifier")["published"]
     columns = {"Paper": paper.drop("chance").sort_values(ascending=False)}
@@ -247,7 +252,7 @@ def show_designs(designs: pd.DataFrame, design_controls: pd.DataFrame) -> None:
     table = pd.DataFrame(columns, index=columns["Paper"].index).map(page.percent, na_action="ignore")
     page.show_table(
         table.rename_axis("Classifier").reset_index(),
-        f"Accuracy on {best['phrases']:,} short phrases, in the order of the paper's scores. The random labels are "
+        "Accuracy on the smaller set of short phrases, in the order of the paper's scores. The random labels are "
         "dealt out in the paper's class sizes, so there is nothing to learn from them. An empty cell was not run.",
     )
 
