@@ -45,7 +45,8 @@ def _gain(errors: pd.Series, rivals: pd.Series) -> tuple[float, float, float]:
         return np.sqrt(np.mean(other**2, axis)) - np.sqrt(np.mean(own**2, axis))
 
     found = bootstrap((errors, rivals), gap, paired=True, n_resamples=2000, batch=200, method="percentile", rng=0)
-    return float(gap(errors.to_numpy(), rivals.to_numpy())), *found.confidence_interval
+    low, high = found.confidence_interval
+    return float(gap(errors.to_numpy(), rivals.to_numpy())), low, high
 
 
 def predict_resets(phrases: pd.DataFrame, *, estimator: Any = None) -> Resets:
