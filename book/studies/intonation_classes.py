@@ -26,17 +26,18 @@ report.show_record(tonebook.recorded("intonation_classes", "english"))
 # %% [markdown]
 # ## What it means
 #
-# **Text tells little of the class.** On the German phrases as we cut them, no classifier clearly beats the largest class,
-# and the intervals leave room for about two points. That is not for want of a working method: the classes and the parts of
-# speech each tell a sentence's last phrase from the others, far beyond any permutation.
+# **Text tells little of the class.** On the phrases as we cut them, no classifier clearly beats the largest class. The
+# intervals leave room for about two points in German, and three in English. The method does find what is known to be
+# there: the classes and the parts of speech each tell a sentence's last phrase from the others, though the English classes
+# do so only weakly.
 #
-# **Short phrases do better.** Cut to the paper's length, the network beats the largest class by about seven points, with
-# less than half the paper's accuracy. We did not part what the tags add there from what length does. With only the
+# **Short phrases do better.** With German cut to the paper's length, the network beats the largest class by about seven points, with
+# less than half the paper's accuracy. We did not separate what the tags add there from what length does. With only the
 # paper's 708 phrases that gain cannot be seen.
 #
 # **A leak scores without any signal.** At the paper's design, with labels dealt out at random, the leaked network comes
-# within about eight points of the paper's best, and leaked Bayes matches the paper's Bayes. So a high score alone does not
-# show that text predicts intonation.
+# within about eight points of the paper's best, and leaked Bayes matches the paper's Bayes. With the real English
+# labels the leak passes the paper's best. So a high score alone does not show that text predicts intonation.
 #
 # **That does not show that the paper leaked.** A leak does not give its order of classifiers. There the network leads
 # Bayes by ten points, and the perceptron is no better than the largest class. With a leak, the network is within about
