@@ -39,10 +39,10 @@ report.show_record(tonebook.recorded("intonation_classes", "english"))
 # within about eight points of the paper's best, and leaked Bayes matches the paper's Bayes. With the real English
 # labels the leak passes the paper's best. So a high score alone does not show that text predicts intonation.
 #
-# **That does not show that the paper leaked.** A leak does not give its order of classifiers. There the network leads
-# Bayes by ten points, and the perceptron is no better than the largest class. With a leak, the network is within about
-# two points of Bayes, and the perceptron is far above the largest class. We do not know what its author did, and a
-# newsreader may be more predictable than these voices.
+# **That does not show that the paper leaked.** A leak does not give its order of classifiers. The perceptron is last in both,
+# but the paper's C4.5 beats Bayes, its network leads Bayes by ten points, and its perceptron is no better than the largest
+# class. With a leak, C4.5 falls below Bayes, the network is within about two points of Bayes, and the perceptron is far
+# above the largest class. We do not know what its author did, and a newsreader may be more predictable than these voices.
 #
 # **Resets are mostly arithmetic.** Register alone passes the paper's r, because a reset is measured from it. The other
 # predictors do add to it, but most of that comes from the following slope, whose line also sets the reset.

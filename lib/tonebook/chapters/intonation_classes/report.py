@@ -29,6 +29,11 @@ Model = tuple[str, str]  # A classifier and its pool of features.
 _PUBLISHED = ROOT / "book" / "published"
 _KEY = ["classifier", "feature_pool"]
 _LARGEST, _WINNER, _LEAKY = (MAJORITY, NO_FEATURES), (NETWORK, TAGS_AND_LENGTH), (NETWORK, LEAKED)
+_ANSWERS = {
+    "on phrases as short as the paper's": (SHORT, REAL, _WINNER),
+    "as short and as few": (FEW, REAL, _WINNER),
+    "with a leak, and random labels": (FEW, RANDOM, _LEAKY),
+}
 
 
 def _score(scores: pd.DataFrame, model: Model) -> pd.Series:
@@ -76,16 +81,18 @@ def show_answer(records: dict[str, Results]) -> None:
         answers = {"the largest class": _score(scores, _LARGEST), "the paper's network": _score(scores, _WINNER)}
         if (designs := tables.get("designs")) is not None:
             sentences.append(_at_design(designs, SHORT))
-            answers["on phrases as short as the paper's"] = _score(_design(designs, SHORT, REAL), _WINNER)
-            answers["and as few"] = _score(_design(designs, FEW, REAL), _WINNER)
-            answers["with a leak, and random labels"] = _score(_design(designs, FEW, RANDOM), _LEAKY)
+            for name, (design, labels, model) in _ANSWERS.items():
+                own = _design(designs, design, labels)
+                answers[f"{name}\n(largest class: {_score(own, _LARGEST)['accuracy']:.0%})"] = _score(own, model)
         rows += [{"answers": name, "speech": language, **score} for name, score in answers.items()]
     if all(has_passed(record.tables["control"]) for record in records.values()):
         sentences.append("A positive control shows that the classes and the network can find a sentence's end.")
     page.say(*sentences)
     caption = "Predicting a phrase's class from its text, with 95% intervals. The line is the paper's best score."
     best = _published()["published"].max()
-    page.show_figure(intervals(pd.DataFrame(rows), hue="speech", reference=best), caption, name="answer")
+    figure = intervals(pd.DataFrame(rows), hue="speech", reference=best)
+    figure.set_figheight(3.2)  # Some labels take two lines.
+    page.show_figure(figure, caption, name="answer")
 
 
 def show_corpus(corpus: pd.DataFrame, skip_counts: pd.DataFrame, thin_speakers: pd.DataFrame) -> None:
