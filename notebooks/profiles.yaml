@@ -8,6 +8,18 @@ open:
   tone_encoding:
     mandarin: {corpus: common-voice-zh, precision: bfloat16, text_corpus: thchs30-text}
     vietnamese: {corpus: common-voice-vi, precision: bfloat16}
+    mandarin-cues:
+      corpus: common-voice-zh
+      encoding: unpadded
+      untrained: false
+      text_model: ""
+      repeats: 1
+      nonlinear: true
+      ablations: [flatten, swap, alone, convolutions]
+      ablated_models: [openai/whisper-tiny.en]
+      third_tone_sandhi: true
+      moved_ms: [20, 40]
+      training_sizes: [100, 300, 1000, 3000]
 
   fine_tuning:
     mandarin:

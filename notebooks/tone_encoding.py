@@ -48,7 +48,8 @@ tonebook.show(report.losses(lost))
 
 # %% tags=["parameters", "hide-input"]
 corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
-models: dict = {"facebook/wav2vec2-base-960h": "non-tonal", "openai/whisper-tiny.en": "non-tonal", "openai/whisper-tiny": "tonal"}  # Hub names (or name@revision) or folders, each with its training: tonal or non-tonal. A plain list works too. The first also runs untrained.
+models: dict = {"facebook/wav2vec2-base-960h": "non-tonal", "openai/whisper-tiny.en": "non-tonal", "openai/whisper-tiny": "tonal"}  # Hub names (or name@revision) or folders, each with its training: tonal or non-tonal. A plain list works too.
+untrained: bool = True  # Whether the first model also runs with random weights.
 text_model: str = "google-bert/bert-base-chinese"  # The text baseline, used where the corpus has hanzi. Empty for none.
 target: str = "tone"  # The column to predict, such as tone, onset, rime, stress or a tier's name.
 group_by: str = "segments"  # No value of this column is on both sides of a split. `segments` is the syllable's sounds without its tone.
@@ -60,18 +61,29 @@ encoding: str = "model"  # model: audio prepared as each model's processor says.
 precision: str = "float32"  # Of the speech models. bfloat16 is faster and less exact, where the hardware has it.
 repeats: int = 3  # How often the groups are dealt into five folds.
 alphas: list = [0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0]  # The ridge penalties to choose from. These are the paper's.
+nonlinear: bool = False  # Also put the models and the phonetician's baseline under one neural network, and add each model to the baseline.
+ablations: list = []  # Any of flatten (the pitch), swap (contours between labels), alone (no context) and convolutions.
+third_tone_sandhi: bool = False  # Ask how Mandarin's third tone is read before another. It needs connected speech.
+moved_ms: list = []  # Repeat the comparison with the baseline with every boundary moved this far, such as [20, 40].
+ablated_models: list = []  # Those of `models` that ablations and moved_ms encode again. If empty, the first.
+training_sizes: list = []  # Also train on only so many tokens, such as [100, 300, 1000].
 text_corpus: str = ""  # thchs30-text runs the text model on the transcripts of the paper's own corpus.
 embed_audio: bool = False  # Put clips on the page even if the corpus is not marked as redistributable.
 # The corpus parameters, which every chapter shares.
-seed: int = 0  # For the splits and the untrained network.
+seed: int = 0  # For the splits, the classifiers, the untrained network and the alterations.
 out: str = ""  # Tables go to OUT/results/tone_encoding. If empty, OUT is a new folder under _runs.
 
 # %%
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import tonebook
-from tonebook.chapters.tone_encoding import comparisons, lineup, report
+from tonebook.chapters.tone_encoding import comparisons, cue_report, lineup, report, rivals, robustness
+from tonebook.chapters.tone_encoding.ablations import Subjects, ablate
+from tonebook.chapters.tone_encoding.sandhi import probe_sandhi, sandhi_contexts
 from tonebook.chapters.tone_encoding.text_baseline import text_baseline
 
 run = tonebook.start("tone_encoding", globals())
@@ -83,6 +95,7 @@ from tonebook.networks.architectures import speech_checkpoint
 
 # A missing model should stop the run before any long work.
 checkpoints = [speech_checkpoint(model) for model in models]
+lineup.check_ablated(ablated_models, models)
 
 # %% [markdown]
 # A corpus is a table with a row for each syllable: where it lies, who said it, and its labels.
@@ -115,6 +128,8 @@ contours = tonebook.mean_contours(tokens.assign(**{target: labels}), by=target)
 
 # %% tags=["remove-input"]
 lineup.check_unheard(speech, checkpoints)
+if third_tone_sandhi:
+    sandhi_contexts(speech.syllables)  # Too few should stop the run now.
 report.show_task(speech, splits.task)
 report.show_contours(contours, target, tokens.attrs["thin_speakers"])
 corpora.play_examples(speech, splits.task.units, by=target, embed_audio=embed_audio)
@@ -149,7 +164,7 @@ run.keep(confounds=guessed)
 #
 # - **F0** and **MFCC** (mel-frequency cepstral coefficients) are the paper's: 21 frames around the syllable's
 #   centre. Its F0 is in raw hertz, which mostly says who is speaking.
-# - **Normalised F0** is what a phonetician would use: the contour over the voiced span, relative to the
+# - **Normalised F0** is the contour over the voiced span, relative to the
 #   speaker's own range.
 # - The **untrained** network has the first model's architecture and random weights. It shows what training adds.
 # - A **text** model reads the characters and hears nothing. It takes part where the corpus has hanzi.
@@ -158,8 +173,9 @@ run.keep(confounds=guessed)
 how = {"encoding": encoding, "precision": precision}
 encoded = [(tonebook.encode(speech, model, **how), models[model]) for model in models]
 
-untrained = tonebook.encode(speech, list(models)[0], untrained=True, seed=seed, **how)
-encoded.append((untrained, "untrained"))
+if untrained:
+    blank = tonebook.encode(speech, list(models)[0], untrained=True, seed=seed, **how)
+    encoded.append((blank, "untrained"))
 if text_model and tonebook.has_hanzi(speech):
     encoded.append((tonebook.encode_text(speech, text_model), "text"))
 
@@ -179,6 +195,7 @@ accuracy, best = probes.by_layer(), probes.best_layers()
 # %% tags=["remove-input"]
 report.show_layers(accuracy, kinds, target)
 tonebook.show(confounds.warning(guessed, target) or report.leaders(best, kinds))
+tonebook.show(report.peaks(comparisons.peak_depths(accuracy, kinds)))
 report.show_scores(best, protocol)
 run.keep(accuracy=accuracy, best_layers=best, features=kinds)
 
@@ -211,25 +228,86 @@ report.show_verdicts(verdicts, speech.stands_in_for, target)
 run.keep(comparisons=differences)
 
 # %% [markdown]
-# ## Is a linear classifier fair to F0?
+# ## A phonetician's baseline
 #
-# A model has already put its input through many nonlinear steps, and the contour has had none. So a lead under
-# a linear probe may only show that the contour needs a more flexible classifier. Here it gets one, gradient
-# boosting, on the same splits. It still sees one syllable at a time, while the models hear the neighbours too.
+# Those baselines are easy to beat. A model hears the neighbouring syllables, and has put them through many nonlinear
+# steps, while the contour has had neither. So here is what a phonetician would build: the contour with those of its
+# neighbours, duration, intensity and voice quality, under gradient boosting and on the same splits.
 
 # %%
-boosting = tonebook.fit_probes(
-    {"boosted contour": features["normalised F0"]},
-    splits,
-    estimator=HistGradientBoostingClassifier(random_state=seed),
-)
-boosted = boosting.best_layers()
-trained = kinds["features"][: len(models)]
-leads = (probes | boosting).differences([(name, "boosted contour") for name in trained])
+cues = tonebook.phonetic_cues(speech)
+boosting = HistGradientBoostingClassifier(random_state=seed)
+rival = tonebook.fit_probes({rivals.BASELINE: cues}, splits, estimator=boosting)
+
+trained = {name: features[name] for name in kinds["features"][: len(models)]}
+leads = (probes | rival).differences([(name, rivals.BASELINE) for name in trained])
 
 # %% tags=["remove-input"]
-report.show_leads(boosted, leads)
+report.show_leads(boosted := rival.best_layers(), leads)
 run.keep(boosted=boosted, boosted_leads=leads)
+
+# %% [markdown]
+# Now the models have the weaker classifier. With `nonlinear` set, both sides get the same one: a small neural
+# network, since trees suit a few meaningful columns and not hundreds of dense ones. And each model is added to the
+# baseline, for it may know something else even where it does not know more.
+
+# %%
+if nonlinear:
+    hidden_layer = MLPClassifier([256], alpha=1, early_stopping=True, random_state=seed)
+    network = make_pipeline(StandardScaler(), hidden_layer)
+    measured = {"normalised F0": features["normalised F0"], rivals.BASELINE: cues}
+    fitted = {"linear": probes | tonebook.fit_probes(measured, splits, alphas=alphas)}
+    for name, estimator in {"gradient boosting": boosting, "neural network": network}.items():
+        alone = tonebook.fit_probes(measured, splits, estimator=estimator)
+        added = tonebook.refit_probes(probes, trained, estimator=estimator, beside=cues)
+        fitted[name] = alone | added
+    fitted["neural network"] |= tonebook.refit_probes(probes, trained, estimator=network)
+
+# %% tags=["remove-input"]
+if nonlinear:
+    standings, margins = rivals.scores(fitted), rivals.leads(fitted, trained)
+    cue_report.show_rivals(standings, margins)
+    cue_report.show_rival_leads(margins)
+    run.keep(rivals=standings, rival_leads=margins)
+
+# %% [markdown]
+# ## What carries the tone?
+#
+# To find out what a model listens to, take something away. `flatten_pitch`, `swap_contours`, `isolate_units` and
+# `move_boundaries` each turn a corpus into another with the same rows, so the probe and its splits stay as they are.
+# This is how the first three sound.
+
+# %% tags=["remove-input"]
+cue_report.play_alterations(speech, splits.task, embed_audio=embed_audio, seed=seed)
+
+# %% [markdown]
+# Each alteration costs another pass through a model, so it runs only where `ablations` or `moved_ms` asks for it.
+# `third_tone_sandhi` and `training_sizes` turn on two more analyses, which reuse the features.
+
+# %% tags=["hide-input"]
+chosen = ablated_models or list(models)[:1]
+named = {name: model for name, model in zip(trained, models, strict=True) if model in chosen}
+subjects = Subjects(named, splits, alphas, **how)
+settings = {"estimator": boosting, "alphas": alphas, "seed": seed}
+
+if ablations:
+    ablated, effects = ablate(speech, subjects, ablations, seed=seed)
+    cue_report.show_ablations(ablated, effects)
+    run.keep(ablations=ablated, ablation_effects=effects)
+if third_tone_sandhi:
+    splitting = {"hold_out": hold_out, "protocol": protocol, "repeats": repeats}
+    read, told = probe_sandhi(speech.syllables, trained, cues, **settings, **splitting)
+    cue_report.show_sandhi(read, told)
+    run.keep(sandhi=read, sandhi_leads=told)
+if moved_ms:
+    moved = robustness.with_moved_boundaries(speech, subjects, moved_ms, estimator=boosting, seed=seed)
+    cue_report.show_boundaries(moved)
+    run.keep(boundaries=moved)
+if training_sizes:
+    heard = {name: features[name] for name in [*trained, "MFCC", "F0", "normalised F0"]}
+    by_size = robustness.by_training_size(probes, heard, cues, training_sizes, **settings)
+    cue_report.show_training_sizes(by_size)
+    run.keep(training_sizes=by_size)
 
 # %% [markdown]
 # ## What the errors look like
@@ -295,4 +373,9 @@ run.save(data={speech.name: speech.digest}, models=[each.origin for each, _ in e
 # | Do consonants fade in the same layers? | `-p target onset -p group_by rime -p exclude '[g, k, n, z]'` |
 # | Is English stress encoded too? | `-p corpus sample-english -p target stress -p group_by word` |
 # | What about another model? | `-p models openai/whisper-base` |
+# | Do the models know more than a phonetician measures? | `-p nonlinear true` |
+# | Is it the pitch that they hear? | `-p ablations '[flatten, swap, alone, convolutions]'` |
+# | Is a changed third tone a second? | `-p corpus common-voice-zh -p third_tone_sandhi true` |
+# | Are my boundaries good enough? | `-p moved_ms '[20, 40]'` |
+# | How much must I record? | `-p training_sizes '[100, 300]'` |
 # | Can it go faster? | `-p precision bfloat16 -p encoding unpadded` |

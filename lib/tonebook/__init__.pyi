@@ -1,5 +1,10 @@
 from . import plot as plot
+from .acoustics.alterations import flatten_pitch as flatten_pitch
+from .acoustics.alterations import isolate_units as isolate_units
+from .acoustics.alterations import move_boundaries as move_boundaries
+from .acoustics.alterations import swap_contours as swap_contours
 from .acoustics.contours import measure_contours as measure_contours
+from .acoustics.cues import phonetic_cues as phonetic_cues
 from .acoustics.scales import chao_numbers as chao_numbers
 from .acoustics.scales import mean_contours as mean_contours
 from .acoustics.scales import normalise as normalise
@@ -40,6 +45,7 @@ from .corpus.contours import read_contours as read_contours
 from .corpus.loading import load_corpus as load_corpus
 from .corpus.recordings import load_recordings as load_recordings
 from .corpus.records import Corpus as Corpus
+from .encoders.convolutions import encode_convolutions as encode_convolutions
 from .encoders.recognition import Recogniser as Recogniser
 from .encoders.speech import encode as encode
 from .encoders.text import encode_text as encode_text
@@ -77,8 +83,10 @@ from .probing.probes import Probes as Probes
 from .probing.probes import fit_probes as fit_probes
 from .probing.probes import group_splits as group_splits
 from .probing.probes import probe as probe
+from .probing.refitting import refit_probes as refit_probes
 from .probing.reserve import reserve as reserve
 from .probing.ridge import RidgeProbe as RidgeProbe
+from .probing.transfer import transfer_probes as transfer_probes
 from .runner.page import show as show
 from .runner.results import read_results as read_results
 from .runner.results import recorded as recorded

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import papermill
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import tonebook
-from support import command_line
-from tonebook.chapters.tone_encoding import comparisons, report
+from support import command_line, run_chapter
+from tonebook.chapters.tone_encoding import comparisons, cue_report, report, sandhi
 from tonebook.chapters.tone_encoding.claims import CLAIMS
 from tonebook.runner.sources import source_of
 
@@ -38,6 +39,31 @@ def test_nothing_is_tested_where_each_speaker_says_one_tone():
     assert set(comparisons.judge_orderings(tables["comparisons"], confounds)["verdict"]) == {"not tested"}
     assert CLAIMS[0].rule(tables).verdict == "holds"
     assert not any(claim.rule(tables | {"confounds": confounds}) for claim in CLAIMS)
+
+
+@pytest.mark.parametrize(
+    ("lead", "reach", "of_a_lead", "of_no_difference"),
+    [
+        (0.1, 0.01, "holds", "does not hold"),
+        (-0.1, 0.01, "does not hold", "does not hold"),
+        (0, 0.01, "inconclusive", "holds"),
+        (0, 0.1, "inconclusive", "inconclusive"),
+    ],
+)
+def test_each_claim_follows_a_planted_lead(lead, reach, of_a_lead, of_no_difference):
+    def scores(names, leads):
+        accuracy = 0.5 + lead * np.array(leads)
+        return pd.DataFrame(
+            {"features": names, "accuracy": accuracy, "ci_low": accuracy - reach, "ci_high": accuracy + reach}
+        )
+
+    tonal = ["kehanlu/mandarin-wav2vec2", "wcfr/wav2vec2-conformer-rel-pos-base-cantonese"]
+    models, tables = ["facebook/wav2vec2-base", *tonal], tonebook.recorded("tone_encoding").tables
+    tables["features"] = pd.DataFrame({"features": models, "kind": ["non-tonal", "tonal", "tonal"]})
+    tables["best_layers"] = scores(["majority class", *models], [0, 1, 2, 2])
+    tables["accuracy"] = scores(tonal[:1] * 2, [0, 1])
+    tables["comparisons"] = tables["comparisons"].assign(difference=lead, ci_low=lead - reach, ci_high=lead + reach)
+    assert [claim.rule(tables).verdict for claim in CLAIMS] == [of_a_lead] * 10 + [of_no_difference]
 
 
 def test_the_gap_between_protocols_leaves_the_majority_class_out():
@@ -77,6 +103,57 @@ def test_a_users_folder_gives_tables_and_a_page_without_their_voices(recordings,
     assert provenance["models"][0]["precision"] == provenance["parameters"]["precision"] == "float32"
     assert (tmp_path / "out/figures/tone_encoding/layers.pdf").is_file()
     assert provenance.keys() >= {"seed", "versions", "data", "hardware", "seconds"}
+
+
+def test_sandhi_shows_where_a_planted_model_turns_from_the_spoken_tone_to_the_cited_one():
+    random, starts = np.random.default_rng(0), np.arange(3000) * 0.2
+    cited, is_last = random.integers(1, 5, 3000), np.arange(3000) % 10 == 9
+    spoken = np.where((cited == 3) & (np.roll(cited, -1) == 3) & ~is_last, 2, cited)
+    units = pd.DataFrame({"recording": "a", "speaker": "b", "start": starts, "end": starts + 0.2 - 0.15 * is_last})
+    units[["citation_tone", "spoken_tone", "segments"]] = np.c_[cited, spoken, random.integers(50, size=3000)].astype(
+        str
+    )
+    states = random.normal(8 * np.eye(5)[np.c_[spoken, cited]])
+    table, leads = sandhi.probe_sandhi(
+        units, {"model": states}, pd.DataFrame(states[:, 0]), estimator=LogisticRegression(), alphas=[1], repeats=1
+    )
+    rows = table[table["features"] == "model"].groupby(["syllables", "measure"])
+    shares = rows["share"].agg(list)
+    assert shares["3 before 3", "read as 2"] == [1, 0] and shares["3 before 3", "read as 3"] == [0, 1]
+    assert shares["2 before 3", "read as 2"] == [1, 1] and shares["both", "told apart"][0] < 0.62
+    assert rows["tokens"].first()["3 before 3", "read as 2"] == ((cited != spoken) & (np.roll(spoken, -1) == 3)).sum()
+    assert (leads["ci_low"] > 0.3).all()
+    with pytest.raises(tonebook.InputError, match="Add connected speech"):
+        sandhi.sandhi_contexts(units.assign(end=starts + 0.05))
+
+
+@pytest.mark.parametrize(("left", "outcome"), [(0, "passes"), (0.02, "is not passed"), (0.1, "fails")])
+def test_the_check_on_flattening_can_fail(left, outcome):
+    tables = tonebook.recorded("tone_encoding", "mandarin-cues").tables
+    effects = tables["ablation_effects"].assign(difference=left, ci_low=left - 0.01, ci_high=left + 0.01)
+    assert f"the check {outcome}" in cue_report.flattening_check(tables["ablations"], effects)
+
+
+def test_every_further_analysis_runs_on_a_users_folder(recordings, tiny_models, tmp_path):
+    parameters = {"corpus": recordings, "language": "cmn", "models": tiny_models["whisper"], "encoding": "unpadded"}
+    parameters |= {"repeats": 1, "untrained": False, "nonlinear": True, "moved_ms": 20, "training_sizes": "[60, 5000]"}
+    page, folder = run_chapter(
+        "tone_encoding", tmp_path, ablations="[flatten, swap, alone, convolutions]", **parameters
+    )
+    tables = tonebook.read_results(folder).tables
+    assert "data:audio" not in page and "untrained" not in set(tables["features"]["kind"])
+    contour = tables["ablations"].query("features == 'normalised F0'").set_index("condition")["accuracy"]
+    assert contour["resynthesised"] > contour["flattened"] + 0.2
+    assert contour["swapped, label of the pitch"] > contour["swapped, own label"] + 0.4
+    assert tables["ablations"].query("condition == 'convolutions'")["layer"].max() == 1
+    lead = tables["boosted_leads"]["difference"].item()
+    assert tables["boundaries"].set_index("moved_ms")["difference"][0] == lead < 0
+    assert (
+        tables["rival_leads"].set_index(["classifier", "model_as"])["difference"]["gradient boosting", "linear probe"]
+        == lead
+    )
+    sizes = tables["training_sizes"]["training_units"].unique()
+    assert sizes == pytest.approx([60, tables["splits"]["train"].mean()], abs=1)
 
 
 @pytest.fixture

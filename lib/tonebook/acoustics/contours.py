@@ -21,7 +21,7 @@ _HEARING_THRESHOLD = 2e-5  # Pascals: Praat's 0 dB.
 
 
 @dataclass(frozen=True)
-class _Tracking:
+class Tracking:
     utterance: Utterance
     ranges: list[pitch.PitchRange]  # One for each unit: two speakers may share a recording.
 
@@ -41,6 +41,11 @@ class _Tracking:
 def speaker_ranges(corpus: Corpus) -> dict[str, pitch.PitchRange]:
     f0 = f0_windows(corpus)[:, 0]
     return {name: pitch.fitted_range(f0[rows]) for name, rows in corpus.syllables.groupby("speaker").indices.items()}
+
+
+def trackings(corpus: Corpus) -> list[Tracking]:
+    ranges, speakers = speaker_ranges(corpus), corpus.syllables["speaker"].to_numpy()
+    return [Tracking(each, [ranges[name] for name in speakers[each.rows]]) for each in utterances(corpus)]
 
 
 def _track(samples: np.ndarray, pitch_range: pitch.PitchRange) -> np.ndarray:
@@ -93,13 +98,12 @@ def measure_contours(corpus: Corpus, *, points: int = 11) -> pd.DataFrame:
     if not 2 <= points <= 1000:
         raise InputError(f"points is {points}. Choose from 2 to 1,000.")
 
-    def compute(job: _Tracking) -> np.ndarray:
+    def compute(job: Tracking) -> np.ndarray:
         tracks = {each: _track(job.utterance.samples(), each) for each in set(job.ranges)}
         units = zip(job.utterance.spans, job.ranges, strict=True)
         return np.array([[_measure(tracks[pitch_range], span, points)] for span, pitch_range in units])
 
-    ranges, speakers = speaker_ranges(corpus), corpus.syllables["speaker"].to_numpy()
-    jobs = [_Tracking(each, [ranges[name] for name in speakers[each.rows]]) for each in utterances(corpus)]
+    jobs = trackings(corpus)
     code = code_digest((*SOURCES, "acoustics/contours.py", "acoustics/octaves.py", "corpus/f0_tracks.py"), LIBRARIES)
     values = stored(jobs, compute, recipe=digest(points, code), origin={"name": "F0 contours"}, processes=-1)[:, 0]
     measured = pd.DataFrame(

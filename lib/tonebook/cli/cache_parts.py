@@ -24,6 +24,7 @@ PARTS = {
     "features": Part("layers, F0 and MFCCs", rf"{_KEY}/{_KEY}\.(npy|crc)"),
     "evidence": Part("what the aligner heard", rf"{_KEY}/{_KEY}\.(safetensors|crc)"),
     "alignments": Part("aligned transcripts", rf"{_KEY}\.(json|crc)"),
+    "altered": Part("resynthesised and excised speech", rf"{_KEY}\.(wav|crc)"),
     "downloads": Part("unfinished downloads", r"[0-9a-f]{12}(-[^/]+\.(tgz|gz|zip)[^/]*|\.git/.+)"),
     "data": Part("data sets", r"[\w-]+-[0-9a-f]{8}/part\d+/.+"),
     "training": Part(

@@ -9,14 +9,14 @@ from tonebook.corpus.options import Options
 from tonebook.errors import listing
 from tonebook.languages import SPELL_THEIR_TONES, mandarin, unnamed, vietnamese
 
-_PAUSE = 0.1  # Seconds of silence that stop sandhi.
+PAUSE = 0.1  # Seconds of silence that stop sandhi.
 _NO_TONE = "none"  # In `tone_map`, for spellings that leave one tone unmarked.
 
 
 def _cited_and_spoken(units: pd.DataFrame) -> pd.DataFrame:
     units = units.sort_values(["recording", "speaker"], kind="stable")
     turn = units[["recording", "speaker"]]
-    apart = (units["start"] - units["end"].shift() >= _PAUSE) | (turn != turn.shift()).any(axis=1)
+    apart = (units["start"] - units["end"].shift() >= PAUSE) | (turn != turn.shift()).any(axis=1)
     syllables, tones, hanzi = (units[name].tolist() for name in ("syllable", "tone", "hanzi"))
     cited, spoken = [], []
     for rows in units.groupby(apart.cumsum()).indices.values():

@@ -6,7 +6,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from tonebook.plot.style import GREY, in_percent, line_with_band, looks, palette, panels, shared_legend, short_name
 
@@ -14,12 +14,20 @@ _DASHES = ((0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), "solid")
 _MOST_KEYS = 16
 
 
-def layers(table: pd.DataFrame, *, hue: str = "features", col: str | None = None, ax: Axes | None = None) -> Figure:
+def layers(
+    table: pd.DataFrame,
+    *,
+    hue: str = "features",
+    col: str | None = None,
+    relative: bool = False,
+    ax: Axes | None = None,
+) -> Figure:
     """Accuracy at each layer, with its interval as a band. Rows without a layer are baselines, drawn as grey lines.
 
     :param table: `layer, accuracy, ci_low, ci_high`, as from `tonebook.probe`.
     :param hue: the column with a line for each of its values, if the table has it.
     :param col: a column with a panel for each of its values. Rows where it is empty appear faintly in every panel.
+    :param relative: place each layer at its share of the line's depth, to compare networks of different depths.
     :param ax: axes to draw one panel on. By default, a new figure's.
     :returns: the Figure.
 
@@ -34,16 +42,34 @@ def layers(table: pd.DataFrame, *, hue: str = "features", col: str | None = None
     for axis, title in zip(axes, titles, strict=True):
         for name, line in curves[curves["panel"].fillna(title) == title].groupby("name", sort=False):
             faint = {"alpha": 0.55, "markerfacecolor": "white"} if line["panel"].isna().all() else {}
+            line = line.assign(layer=line["layer"] / line["layer"].max()) if relative else line
             line_with_band(axis, line, x="layer", y="accuracy", label=short_name(name), **styles[name], **faint)
         for row, dashes in zip(baselines.to_dict("records"), cycle(_DASHES)):
             if pd.isna(row["panel"]) or row["panel"] == title:
                 axis.axhline(row["accuracy"], color=GREY, lw=1, ls=dashes, zorder=1, label=short_name(row["name"]))
-        axis.set(title=title, xlabel="Layer")
-        axis.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 10]))
+        axis.set(title=short_name(str(title)), xlabel="Depth in the network" if relative else "Layer")
+        if relative:
+            in_percent(axis.xaxis)
+        else:
+            axis.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 10]))
     axes[0].set_ylabel("Accuracy on held-out data")
     in_percent(axes[0].yaxis)
     if names.any():
         ax.legend() if ax else shared_legend(figure, columns=3, first=[short_name(name) for name in styles])
+    return figure
+
+
+def training_sizes(table: pd.DataFrame) -> Figure:
+    """`accuracy` against `training_units`, with a line for each of `features`."""
+    figure, (axis,) = panels(height=3.6)
+    for name, look in looks(list(table["features"].unique())).items():
+        line = table[table["features"] == name]
+        line_with_band(axis, line, x="training_units", y="accuracy", label=short_name(name), **look)
+    axis.set(xscale="log", xlabel="Training tokens", ylabel="Accuracy on held-out data")
+    axis.set_xticks(sizes := table["training_units"].unique(), map("{:,}".format, sizes))
+    axis.xaxis.set_minor_locator(NullLocator())
+    in_percent(axis.yaxis)
+    axis.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 

@@ -11,7 +11,7 @@ from tonebook.probing.splits import Split
 from tonebook.progress import progress
 
 
-def _answers(estimator: Any, values: np.ndarray, labels: np.ndarray, split: Split) -> np.ndarray:
+def answers(estimator: Any, values: np.ndarray, labels: np.ndarray, split: Split) -> np.ndarray:
     if len(seen := np.unique(labels[split.train])) == 1:  # Most classifiers refuse to fit one class.
         return seen.repeat(len(split.test))
     return np.ravel(clone(estimator).fit(values[split.train], labels[split.train]).predict(values[split.test]))
@@ -25,9 +25,9 @@ def probe_with(estimator: Any, features: Any, experiment: Experiment, *, validat
         for layer in range(layers):
             values = features[task.units.index.to_numpy(), layer]
             for number, split in enumerate(splits):
-                classes.append(np.searchsorted(task.labels, _answers(estimator, values, labels, split)))
+                classes.append(np.searchsorted(task.labels, answers(estimator, values, labels, split)))
                 if validate and layers > 1:
-                    right = (_answers(estimator, values, labels, fold) == labels[fold.test] for fold in split.inner)
+                    right = (answers(estimator, values, labels, fold) == labels[fold.test] for fold in split.inner)
                     validation[layer, number] = np.mean([each.mean() for each in right])
                 bar.update()
     return Predictions(np.concatenate(classes).astype(np.uint8).reshape(layers, -1), validation)

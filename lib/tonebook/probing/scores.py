@@ -11,35 +11,46 @@ from tonebook.resampling import confusion_shares, group_interval
 INTERVAL = ["accuracy", "ci_low", "ci_high"]
 
 
-def interval(values: np.ndarray, experiment: Experiment) -> np.ndarray:
-    """For values [series, tested row]. Whatever was held out is resampled."""
-    task, tested = experiment.task, experiment.tested
-    return group_interval(values, [task.codes(column)[tested] for column in (task.group_by, *task.hold_out)])
+def interval(values: np.ndarray, experiment: Experiment, among: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """For values [series, tested row], or only `among` those rows. Whatever was held out is resampled."""
+    task, tested = experiment.task, experiment.tested[among]
+    return group_interval(values[:, among], [task.codes(column)[tested] for column in (task.group_by, *task.hold_out)])
 
 
 def _correct(predicted: np.ndarray, experiment: Experiment) -> np.ndarray:
     return predicted == experiment.task.classes[experiment.tested]
 
 
-def accuracy_by_layer(predictions: Mapping[str, Predictions], experiment: Experiment) -> pd.DataFrame:
-    """`features, layer, accuracy, ci_low, ci_high`. Features without layers have none."""
+def shares_by_layer(
+    predictions: Mapping[str, Predictions], experiment: Experiment, classes: np.ndarray, is_scored: np.ndarray
+) -> pd.DataFrame:
+    """How often each layer answers `classes`, over some of the task's units. Both arrays have a value for each unit."""
     index = [
         (name, layer if len(each.classes) > 1 else None)
         for name, each in predictions.items()
         for layer in range(len(each.classes))
     ]
-    correct = _correct(np.vstack([each.classes for each in predictions.values()]), experiment)
+    agrees = np.vstack([each.classes for each in predictions.values()]) == classes[experiment.tested]
     table = pd.DataFrame(index, columns=["features", "layer"]).astype({"layer": "Int64"})
-    table[INTERVAL] = interval(correct, experiment)
+    table[INTERVAL] = interval(agrees, experiment, is_scored[experiment.tested])
     return table
 
 
-def at_best_layer(predictions: Predictions, experiment: Experiment) -> tuple[np.ndarray, int]:
-    """Predictions from the layer that each split's inner folds prefer, and the layer most often chosen."""
+def accuracy_by_layer(predictions: Mapping[str, Predictions], experiment: Experiment) -> pd.DataFrame:
+    """`features, layer, accuracy, ci_low, ci_high`. Features without layers have none."""
+    return shares_by_layer(predictions, experiment, experiment.task.classes, np.full(len(experiment.task.units), True))
+
+
+def chosen_layers(predictions: Predictions, experiment: Experiment) -> np.ndarray:
+    """For each split, the layer that its inner folds prefer. The paper's protocol asks the test rows."""
     if experiment.selects_on_test:
-        layer = int(_correct(predictions.classes, experiment).mean(axis=1).argmax())
-        return predictions.classes[layer], layer
-    chosen = predictions.validation.argmax(axis=0)
+        return np.full(experiment.get_n_splits(), _correct(predictions.classes, experiment).mean(axis=1).argmax())
+    return predictions.validation.argmax(axis=0)
+
+
+def at_best_layer(predictions: Predictions, experiment: Experiment) -> tuple[np.ndarray, int]:
+    """Predictions from each split's chosen layer, and the layer most often chosen."""
+    chosen = chosen_layers(predictions, experiment)
     layers = np.repeat(chosen, [len(split.test) for repeat in experiment.design for split in repeat])
     return predictions.classes[layers, np.arange(len(layers))], int(np.bincount(chosen).argmax())
 

@@ -81,6 +81,9 @@ NARROWER: dict[str, Any] = {
         list[Annotated[float, Field(gt=0, allow_inf_nan=False)]], BeforeValidator(_as_list), Field(min_length=1)
     ],
     "models": Annotated[dict[str, _TRAINING], BeforeValidator(_as_models), Field(min_length=1)],
+    "ablations": Annotated[list[Literal["flatten", "swap", "alone", "convolutions"]], BeforeValidator(_as_list)],
+    "moved_ms": Annotated[list[Annotated[int, Field(ge=1, le=500)]], BeforeValidator(_as_list)],
+    "training_sizes": Annotated[list[Annotated[int, Field(ge=50)]], BeforeValidator(_as_list)],
     "reference_models": Annotated[dict[str, _TRAINING], BeforeValidator(_as_models)],
     "series": Annotated[
         dict[str, Annotated[dict[Annotated[int, Field(ge=0)], str], Field(min_length=1)]],

@@ -7,7 +7,9 @@ from tonebook.chapters.definition import Chapter, Headline, Verified, Work, enco
 
 
 def _shared_work(values: Mapping[str, Any]) -> list[Work]:
-    untrained = encodings(list(values["models"])[:1], values, untrained_seed=values["seed"])
+    untrained = encodings(
+        list(values["models"])[: values.get("untrained", True)], values, untrained_seed=values["seed"]
+    )
     return [*encodings(values["models"], values), *untrained, ("measure", {"text_model": values["text_model"]})]
 
 

@@ -56,6 +56,12 @@ def protocol_gaps(protocols: pd.DataFrame) -> pd.Series:
     return scores["published"] - scores["nested"]
 
 
+def peak_depths(accuracy: pd.DataFrame, kinds: pd.DataFrame) -> pd.Series:
+    """For each model, the layer with the highest accuracy, as a share of its last."""
+    curves = of_kind(accuracy, kinds, *MODEL_KINDS).set_index("layer").groupby("features", sort=False)["accuracy"]
+    return curves.idxmax() / (curves.size() - 1)
+
+
 def lost_by_last_layer(accuracy: pd.DataFrame, kinds: pd.DataFrame) -> pd.Series:
     """For each model, the share of its highest lead over the majority class that is gone at its last layer."""
     floor = accuracy.loc[accuracy["features"] == MAJORITY, "accuracy"].item()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tonebook.corpus.records import Corpus
+from tonebook.errors import InputError, listing
 from tonebook.feature_store import Features
 from tonebook.networks.checkpoints import Checkpoint
 from tonebook.training.heard import refuse_heard
@@ -18,6 +19,11 @@ def check_unheard(corpus: Corpus, checkpoints: Iterable[Checkpoint]) -> None:
     """Every unit is tested in some fold, so no model may have been trained on any."""
     for checkpoint in checkpoints:
         refuse_heard(corpus, np.arange(len(corpus.syllables)), checkpoint)
+
+
+def check_ablated(ablated_models: Iterable[str], models: Iterable[str]) -> None:
+    if strays := set(ablated_models) - set(models):
+        raise InputError(f"`ablated_models` names {listing(strays)}, which `models` lacks. Use the same names in both.")
 
 
 def by_name(

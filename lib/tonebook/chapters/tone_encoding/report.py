@@ -20,7 +20,7 @@ _BEST_LAYER_CAPTIONS = {
 }
 
 
-def _accuracy(row: pd.Series) -> str:
+def accuracy_of(row: pd.Series) -> str:
     return page.with_interval(row["accuracy"], row["ci_low"], row["ci_high"])
 
 
@@ -51,7 +51,8 @@ def show_layers(accuracy: pd.DataFrame, kinds: pd.DataFrame, target: str = "tone
     """A panel for each kind of training. Controls and baselines appear in every panel."""
     table = accuracy.assign(training=accuracy["features"].map(kinds.set_index("features")["kind"]).map(_PANELS))
     caption = f"Accuracy of the probe for {target} at each layer. Bands are 95% intervals; grey lines are baselines."
-    page.show_figure(plot.layers(table, col="training"), caption, name="layers")
+    caption += " Depth runs from the input of a model's first transformer block to the output of its last."
+    page.show_figure(plot.layers(table, col="training", relative=True), caption, name="layers")
 
 
 def leaders(best: pd.DataFrame, kinds: pd.DataFrame) -> str:
@@ -60,10 +61,15 @@ def leaders(best: pd.DataFrame, kinds: pd.DataFrame) -> str:
 
     model, baseline = highest(*MODEL_KINDS), highest("acoustic")
     return (
-        f"The highest score of a model is {_accuracy(model)}, from {short_name(model['features'])}, most often at "
+        f"The highest score of a model is {accuracy_of(model)}, from {short_name(model['features'])}, most often at "
         f"layer {model['layer']:.0f}. The strongest acoustic baseline under the same probe is {baseline['features']}, "
-        f"at {_accuracy(baseline)}."
+        f"at {accuracy_of(baseline)}."
     )
+
+
+def peaks(depths: pd.Series) -> str:
+    shares = ", ".join(f"{share:.0%} for {short_name(str(name))}" for name, share in depths.items())
+    return f"As a share of the network's depth, accuracy peaks at {shares}."
 
 
 def losses(lost: pd.Series) -> str:
@@ -73,7 +79,10 @@ def losses(lost: pd.Series) -> str:
 
 def show_scores(best: pd.DataFrame, protocol: str = "nested", lead: str = "Accuracy at the best layer.") -> None:
     table = page.titled(best.filter(["protocol"])).assign(Features=best["features"].map(short_name))
-    table["Best layer"], table["Accuracy (95% interval)"] = best["layer"].astype("Int64"), best.apply(_accuracy, axis=1)
+    table["Best layer"], table["Accuracy (95% interval)"] = (
+        best["layer"].astype("Int64"),
+        best.apply(accuracy_of, axis=1),
+    )
     page.show_table(table, f"{lead} {_BEST_LAYER_CAPTIONS.get(protocol, '')}")
 
 
@@ -81,7 +90,7 @@ def show_leads(boosted: pd.DataFrame, leads: pd.DataFrame) -> None:
     """`boosted` has the score of the flexible classifier in its first row."""
     table = pd.DataFrame({"Comparison": leads["comparison"].map(short_name)})
     table["Difference (95% interval)"] = leads.apply(page.difference, axis=1)
-    page.say(f"The {boosted['features'].iloc[0]} scores {_accuracy(boosted.iloc[0])}.")
+    page.say(f"The {boosted['features'].iloc[0]} scores {accuracy_of(boosted.iloc[0])}.")
     page.show_table(table, "Each model's lead over it, at the model's best layer and on the same syllables.")
 
 
@@ -111,7 +120,7 @@ def gaps(by_features: pd.Series) -> str:
 def control(shuffled: pd.DataFrame) -> str:
     probe = shuffled.iloc[0]
     return (
-        f"With the labels shuffled, the best layer of {short_name(probe['features'])} scores {_accuracy(probe)}. "
+        f"With the labels shuffled, the best layer of {short_name(probe['features'])} scores {accuracy_of(probe)}. "
         f"The largest class is {page.percent(probe['chance'])} of the tested tokens, and the interval should not lie "
         "above that."
     )
