@@ -21,25 +21,24 @@
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# They keep it. On read Mandarin sentences from Common Voice, a stand-in for the paper's corpus, the middle
-# layers of two English models hold more tone than a *linear* classifier can read from the F0 contour. That
-# is no proof that they know more than pitch tells: gradient boosting gets more out of that contour,
-# even without the neighbouring syllables that a model hears. Not every layer beats the contour, and how much the last layer loses depends on the model.
+# They keep it, but less of it than a phonetician can measure. We probed read Mandarin sentences from Common Voice, a
+# small stand-in for the paper's corpus. Two English models, wav2vec2-base-960h and whisper-tiny.en, beat the F0
+# contour in their middle layers. They lose to a **phonetician's baseline**: F0 with its neighbours' contours, duration,
+# intensity and voice quality, under a nonlinear classifier. They still add something to it. Only the multilingual
+# whisper-tiny, which has heard Mandarin, beats it alone. All three were trained to transcribe, where the models
+# behind the paper's finding were only self-supervised.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
-from tonebook.chapters.tone_encoding import comparisons, report
+from tonebook.chapters.tone_encoding import cue_report
 
-record = tonebook.recorded("tone_encoding").tables
-report.show_layers(record["accuracy"], record["features"])
-tonebook.show(report.leaders(record["best_layers"], record["features"]))
-report.show_leads(record["boosted"], record["boosted_leads"])
-lost = comparisons.lost_by_last_layer(record["accuracy"], record["features"])
-tonebook.show(report.losses(lost))
+record = tonebook.recorded("tone_encoding", "mandarin-cues").tables
+cue_report.show_rivals(record["rivals"], record["rival_leads"])
+tonebook.show(cue_report.standing(record["rivals"], record["rival_leads"]))
 
 # %% [markdown] tags=["recorded"]
-# [The recorded study](../book/studies/tone_encoding) has the rest, with Vietnamese. What follows works through
-# the method on a small corpus.
+# [The recorded study](../book/studies/tone_encoding) has each layer, what carries the tone, sandhi, and Vietnamese.
+# What follows works through the method on a small corpus.
 
 # %% [markdown]
 # ## The speech, and how to split it

@@ -38,7 +38,8 @@ def test_nothing_is_tested_where_each_speaker_says_one_tone():
     confounds = tonebook.check_confounds(pd.DataFrame({"speaker": list("ab") * 20, "tone": list("12") * 20}))
     assert set(comparisons.judge_orderings(tables["comparisons"], confounds)["verdict"]) == {"not tested"}
     assert CLAIMS[0].rule(tables).verdict == "holds"
-    assert not any(claim.rule(tables | {"confounds": confounds}) for claim in CLAIMS)
+    found = [claim.rule(tables | {"confounds": confounds}) for claim in CLAIMS]
+    assert {each.verdict for each in found if each} == {"not tested"}
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,8 @@ def test_each_claim_follows_a_planted_lead(lead, reach, of_a_lead, of_no_differe
     models, tables = ["facebook/wav2vec2-base", *tonal], tonebook.recorded("tone_encoding").tables
     tables["features"] = pd.DataFrame({"features": models, "kind": ["non-tonal", "tonal", "tonal"]})
     tables["best_layers"] = scores(["majority class", *models], [0, 1, 2, 2])
-    tables["accuracy"] = scores(tonal[:1] * 2, [0, 1])
+    tables["accuracy"] = scores(tonal[:1] * 5, [0, 0, 0, 1, 1]).assign(layer=range(5))
+    tables["accuracy"].loc[0, "accuracy"] = 0  # The first layer, far below the rest, decides nothing.
     tables["comparisons"] = tables["comparisons"].assign(difference=lead, ci_low=lead - reach, ci_high=lead + reach)
     assert [claim.rule(tables).verdict for claim in CLAIMS] == [of_a_lead] * 10 + [of_no_difference]
 
@@ -82,6 +84,12 @@ def test_the_record_bears_out_the_study_page(run):
     sizes = tables["contours"].groupby("label")[["tokens", "voiceless"]].first().sum(axis=1)
     majority = tables["best_layers"].set_index("features").loc["majority class", "accuracy"]
     assert majority == pytest.approx(sizes.max() / sizes.sum(), abs=1e-5)
+
+
+def test_the_record_bears_out_the_answer():
+    leads = tonebook.recorded("tone_encoding", "mandarin-cues").tables["rival_leads"].query("classifier != 'linear'")
+    wins = (leads["model_as"] == "added") | (leads["features"] == "openai/whisper-tiny")
+    assert (leads["ci_low"][wins] > 0).all() and (leads["ci_high"][~wins] < 0).all() and (~wins).sum() == 6
 
 
 def test_a_users_folder_gives_tables_and_a_page_without_their_voices(recordings, tiny_models, tmp_path):

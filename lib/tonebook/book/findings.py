@@ -4,16 +4,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tonebook.chapters.intonation_classes.designs import SHORT
+from tonebook.chapters.tone_encoding.rivals import BASELINE
 from tonebook.plot.ciwgan import draw_contours
 from tonebook.plot.style import GREY, PALETTE, in_percent, line_with_band, looks, panels
 from tonebook.runner import page
 from tonebook.runner.results import recorded
 from tonebook.runner.sources import chapter_names
 
-_MODEL = "facebook/wav2vec2-base-960h"
+_MODEL, _CUES = "facebook/wav2vec2-base-960h", "mandarin-cues"
 _CAPTION = (
     "Tone in a speech model and in a generator. Left: a linear classifier reads Mandarin tone from the lower layers "
-    "of a model that only ever heard English. The F0 line is that classifier's too; a more flexible one does better. "
+    "of a model that only ever heard English. The F0 contour has the same classifier. A phonetician's baseline, with "
+    "context, voice quality and gradient boosting, beats both. "
     "Right: mean F0 of the four codes of a small generator that learnt from two women, with no labels and no clusters, "
     "but with a listener that hears only pitch (first seed, the code at 2)."
 )
@@ -21,14 +23,15 @@ _CAPTION = (
 
 def front_figure() -> Figure:
     figure, (left, right) = panels(2, height=2.6)
-    accuracy, gan = recorded("tone_encoding").tables["accuracy"], recorded("ciwgan", "women").tables
+    tones, gan = recorded("tone_encoding", _CUES).tables, recorded("ciwgan", "women").tables
+    accuracy = pd.concat([tones["accuracy"], tones["boosted"].head(1)])
     line_with_band(left, accuracy.query("features == @_MODEL"), x="layer", y="accuracy", color=PALETTE[6], marker="o")
-    for name, dashes in (("normalised F0", "--"), ("majority class", ":")):
+    for name, dashes in ((BASELINE, "-"), ("normalised F0", "--"), ("majority class", ":")):
         left.axhline(level := accuracy.query("features == @name")["accuracy"].item(), color=GREY, lw=1, ls=dashes)
         left.annotate(
             name, (4.1, level), (0, -11 if dashes == "--" else 3), textcoords="offset points", ha="center", color=GREY
         )
-    left.set(title="An English wav2vec2, under a linear probe", xlabel="Layer", ylabel="Accuracy")
+    left.set(title="An English wav2vec2, under a linear probe", xlabel="Layer", ylabel="Accuracy", ylim=(None, 0.76))
     in_percent(left.yaxis)
     draw_contours(right, gan["contours"].query("seed == 0"), looks("1234"), by="code")
     right.set(title="A ciwGAN guided by pitch", xlabel="Voiced span (%)", ylabel="F0 (Hz)")
@@ -39,6 +42,8 @@ def front_figure() -> Figure:
 def _numbers() -> dict[str, str]:
     tables = {chapter: recorded(chapter).tables for chapter in chapter_names()}
     tables["women"] = recorded("ciwgan", "women").tables
+    tables[_CUES] = recorded("tone_encoding", _CUES).tables
+    boosted = "classifier == 'gradient boosting' and features == \"{}\""
 
     def one(chapter: str, table: str, query: str, column: str = "accuracy") -> str:
         return f"{tables[chapter][table].query(query)[column].median():.0%}"
@@ -46,9 +51,12 @@ def _numbers() -> dict[str, str]:
     wins: pd.Series = tables["chokri_classifiers"]["resplits"].groupby("classifier")["win"].sum()
     network = "classifier == 'network' and feature_pool == 'POS and length{}'"
     return {
-        "model": one("tone_encoding", "best_layers", f"features == '{_MODEL}'"),
+        "model": one(_CUES, "best_layers", f"features == '{_MODEL}'"),
+        "multilingual": one(_CUES, "best_layers", "features == 'openai/whisper-tiny'"),
+        "phonetician": one(_CUES, "rivals", boosted.format(BASELINE)),
+        "together": one(_CUES, "rivals", boosted.format(f"{_MODEL} + baseline")),
         "contour": one("tone_encoding", "best_layers", "features == 'normalised F0'"),
-        "boosted": one("tone_encoding", "boosted", "features != 'majority class'"),
+        "boosted": one(_CUES, "rivals", boosted.format("normalised F0")),
         "raw_f0": one("tone_encoding", "best_layers", "features == 'F0'"),
         "majority": one("tone_encoding", "best_layers", "features == 'majority class'"),
         "bert": one("tone_encoding", "text_baseline", "protocol == 'nested' and features != 'majority class'"),

@@ -177,6 +177,8 @@ def show_sandhi(table: pd.DataFrame, leads: pd.DataFrame) -> None:
     _show_differences(
         leads, {"against": "Compared with"}, "Each model's lead in telling them apart, at its best layer."
     )
+    if not (leads.loc[leads["against"] == MAJORITY, "ci_low"] > 0).any():
+        page.say("No model clearly beats the majority class, so this does not show whether the two can be told apart.")
 
 
 def show_boundaries(boundaries: pd.DataFrame) -> None:
