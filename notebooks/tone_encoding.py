@@ -21,7 +21,7 @@
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# They keep it, but less of it than a phonetician can measure. We probed read Mandarin sentences from Common Voice, a
+# They keep it, but here less of it than a phonetician can measure. We probed read Mandarin sentences from Common Voice, a
 # small stand-in for the paper's corpus. Two English models, wav2vec2-base-960h and whisper-tiny.en, beat the F0
 # contour in their middle layers. They lose to a **phonetician's baseline**: F0 with its neighbours' contours, duration,
 # intensity and voice quality, under a nonlinear classifier. They still add something to it. Only the multilingual

@@ -58,14 +58,15 @@ cue_report.show_ablations(cues["ablations"], cues["ablation_effects"])
 cue_report.show_sandhi(cues["sandhi"], cues["sandhi_leads"])
 
 # %% [markdown]
-# It is read as the spoken second tone far more often than as a third, even in the model that has heard Mandarin. True
+# It is read as the spoken second tone far more often than as a third, even in the model that has heard Mandarin. The
+# context helps that along, since the probe never met a third tone before another. True
 # second tones are recognised more often still. That may be a trace of the third tone, or only our labels: we infer
 # sandhi from the transcript, and a speaker may not apply it across a phrase boundary.
 #
 # ## Boundaries, and the amount of speech
 #
 # Our boundaries differ from [the Montreal Forced Aligner's](../../docs/aligner.md#against-the-montreal-forced-aligner)
-# by a median of 10 ms on this corpus. Here every one is moved further than that.
+# by a median of 10 ms on this corpus. Here they are moved further than that.
 
 # %% tags=["remove-input"]
 cue_report.show_boundaries(cues["boundaries"])

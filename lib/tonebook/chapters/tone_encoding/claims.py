@@ -60,8 +60,15 @@ def _encoding(
 _OVER_MAJORITY = "The probe's accuracy at each English model's best layer, minus that of the majority class"
 
 CLAIMS = [
-    _encoding("Models trained without a tone language still encode Mandarin tone", _OVER_MAJORITY, _encodes_tone, anchor=_LAYERS),
-    _encoding("Models trained without a tone language encode Vietnamese tone", _OVER_MAJORITY, _encodes_tone, run="vietnamese"),
+    _encoding(
+        "Models trained without a tone language still encode Mandarin tone",
+        _OVER_MAJORITY,
+        _encodes_tone,
+        anchor=_LAYERS,
+    ),
+    _encoding(
+        "Models trained without a tone language encode Vietnamese tone", _OVER_MAJORITY, _encodes_tone, run="vietnamese"
+    ),
     *(
         _encoding(
             f"Before fine-tuning, every layer of every model beats the {baseline} baseline",

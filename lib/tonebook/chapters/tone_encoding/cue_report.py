@@ -113,7 +113,7 @@ def flattening_check(ablations: pd.DataFrame, effects: pd.DataFrame) -> str:
         verdicts.UNCLEAR: "So the check is not passed: some pitch may survive, and raise the flattened scores.",
     }[verdicts.verdict(left.assign(ci_low=-left["ci_high"], ci_high=-left["ci_low"]), -verdicts.MARGIN)]
     return (
-        f"As a check, flattening should bring the F0 contour to within {100 * verdicts.MARGIN:.0f} points of duration "
+        f"As a check, flattening should leave the F0 contour at most {100 * verdicts.MARGIN:.0f} points above duration "
         f"alone. It takes the contour from {score(CONTOUR, CONTROL)} to {score(CONTOUR, FLAT)}, and duration gives "
         f"{score(DURATION, ORIGINAL)}: a difference of {page.difference(left.iloc[0])}. {outcome}"
     )
