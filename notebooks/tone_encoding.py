@@ -231,15 +231,16 @@ run.keep(comparisons=differences)
 #
 # Those baselines are easy to beat. A model hears the neighbouring syllables, and has put them through many nonlinear
 # steps, while the contour has had neither. So here is what a phonetician would build: the contour with those of its
-# neighbours, duration, intensity and voice quality, under gradient boosting and on the same splits.
+# neighbours, duration, intensity and voice quality, under gradient boosting. That is slow, so it gets the first five splits.
 
 # %%
 cues = tonebook.phonetic_cues(speech)
 boosting = HistGradientBoostingClassifier(random_state=seed)
-rival = tonebook.fit_probes({rivals.BASELINE: cues}, splits, estimator=boosting)
+once = probes.first_repeat()
+rival = tonebook.fit_probes({rivals.BASELINE: cues}, once.splits, estimator=boosting)
 
 trained = {name: features[name] for name in kinds["features"][: len(models)]}
-leads = (probes | rival).differences([(name, rivals.BASELINE) for name in trained])
+leads = (once | rival).differences([(name, rivals.BASELINE) for name in trained])
 
 # %% tags=["remove-input"]
 report.show_leads(boosted := rival.best_layers(), leads)

@@ -55,3 +55,9 @@ def test_rows_kept_from_training_choose_nothing_and_are_still_tested():
         assert is_kept[np.concatenate([split.train, *chain(*(fold[:2] for fold in split.inner))])].all()
     with pytest.raises(tonebook.InputError, match="too few"):
         trained_on(SPLITS, np.arange(len(is_kept)) < 1)
+
+
+def test_the_first_repeat_is_what_one_repeat_would_give():
+    features = {"model": np.stack([noisy(HIGH, 3), noisy(ODD, 3)], axis=1)}
+    once = tonebook.fit_probes(features, tonebook.group_splits(TABLE, exclude=["4"], repeats=2)).first_repeat()
+    pd.testing.assert_frame_equal(once.best_layers(), tonebook.fit_probes(features, SPLITS).best_layers())

@@ -97,6 +97,16 @@ class Probes(NamedTuple):
         table[["difference", "ci_low", "ci_high"]] = scores.interval(gains, self.splits)
         return table
 
+    def first_repeat(self) -> "Probes":
+        """Only the first dealing of the groups. Its `splits` spare a slower classifier the others."""
+        splits = self.splits._replace(design=self.splits.design[:1])
+        rows, count = len(splits.tested), splits.get_n_splits()
+        kept = {
+            name: Predictions(each.classes[:, :rows], each.validation[:, :count])
+            for name, each in self.predictions.items()
+        }
+        return Probes(kept, splits)
+
     def __or__(self, other: "Probes") -> "Probes":
         """Both sets of probes together, so that they can be compared."""
         if other.splits is not self.splits:
