@@ -83,7 +83,8 @@ cue_report.show_training_sizes(cues["training_sizes"])
 #
 # The rest of the page repeats the paper's own experiment, with the linear probe. These runs are separate ones: the models
 # ran in bfloat16, Whisper's input was padded, and the syllable types were dealt into folds three times, not once. So
-# their scores differ a little from those above.
+# their scores differ a little from those above. The tables of the paper's findings count every model. For "every layer",
+# the scorecard leaves out wav2vec2-base-960h, since the paper says that of models before fine-tuning.
 
 # %% tags=["remove-input"]
 def show_run(tables: dict) -> None:
