@@ -72,7 +72,7 @@ open:
       more_corpora: [audio-cmn]
       voices: [female]
       recipes: [guided]
-      seeds: 3
+      seeds: 5
       train_steps: 3600
       network: {sample_rate: 1200}
       layer_seeds: 0
