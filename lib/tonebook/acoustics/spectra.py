@@ -52,7 +52,7 @@ def sound_of(bands: pd.DataFrame) -> np.ndarray:
     """A sound with this log-mel spectrum. The phases were thrown away, so they are guessed."""
     filters = librosa.filters.mel(sr=RATE, n_fft=_FRAMING["n_fft"], n_mels=bands.shape[1])
     magnitude = np.sqrt((np.linalg.pinv(filters) @ librosa.db_to_power(bands.to_numpy().T)).clip(0))
-    return librosa.griffinlim(magnitude, random_state=0, **_FRAMING)
+    return librosa.griffinlim(magnitude, rng=0, **_FRAMING)
 
 
 def track_formants(samples: np.ndarray, times: np.ndarray, *, ceiling: float = 5500) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from tonebook import audio
 from tonebook.acoustics import pitch
+from tonebook.acoustics.pitch import PitchRange
 from tonebook.acoustics.octaves import without_strays
 from tonebook.annotations import Interval, Tier
 from tonebook.corpus.recordings import Recordings
@@ -28,7 +29,7 @@ class Clip:
     """At 16 kHz."""
     tiers: list[Tier] = field(repr=False)
     """Its TextGrid's, if it has one."""
-    pitch_range: pitch.PitchRange
+    pitch_range: PitchRange
     redistributable: bool = False
     credit: str = ""
 
@@ -57,7 +58,7 @@ class Clip:
 def clip_of(name: str, samples: np.ndarray, tiers: list[Tier], corpus: Corpus | Recordings) -> Clip:
     """With a pitch range fitted to the clip, and widened for the melodies that it will be given."""
     floor, ceiling = pitch.fitted_range(pitch.track(samples)[1])
-    return Clip(name, samples, tiers, pitch.PitchRange(floor, 1.2 * ceiling), corpus.redistributable, corpus.credit)
+    return Clip(name, samples, tiers, PitchRange(floor, 1.2 * ceiling), corpus.redistributable, corpus.credit)
 
 
 def _opening(samples: np.ndarray) -> tuple[float, float]:
