@@ -220,7 +220,7 @@ run.keep(shuffled=shuffled)
 
 # %%
 differences = comparisons.papers_orderings(probes, kinds)
-verdicts = comparisons.judge_orderings(differences, guessed)
+verdicts = comparisons.judge_orderings(differences, guessed, best)
 
 # %% tags=["remove-input"]
 report.show_verdicts(verdicts, speech.stands_in_for, target)

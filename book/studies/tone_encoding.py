@@ -101,7 +101,7 @@ def show_run(tables: dict) -> None:
     tonebook.show(report.losses(comparisons.lost_by_last_layer(accuracy, kinds)))
     report.show_scores(best)
     report.show_leads(tables["boosted"], tables["boosted_leads"])
-    verdicts = comparisons.judge_orderings(tables["comparisons"], guessed)
+    verdicts = comparisons.judge_orderings(tables["comparisons"], guessed, tables["best_layers"])
     report.show_verdicts(verdicts, tables["corpus"]["stands_in_for"].fillna("")[0])
     tonebook.show(report.gaps(comparisons.protocol_gaps(tables["protocols"])))
 

@@ -16,7 +16,7 @@ def test_the_manual_describes_every_recorded_table(chapter):
 
 def test_downloads_that_share_a_description_share_a_row():
     cell = appendices.downloads("fine_tuning", {"Mine": ("here", ["design", "effects", "training"])}, "manual.md")
-    first, second = cell.source.splitlines()[-2:]
+    first, second = cell.source.splitlines()[-3:-1]
     assert "effects.csv" in first and "design.csv" in second and "training.csv" in second and "error rates" in second
 
 

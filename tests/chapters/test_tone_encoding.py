@@ -62,10 +62,13 @@ def test_each_claim_follows_a_planted_lead(lead, reach, of_a_lead, of_no_differe
     models, tables = ["facebook/wav2vec2-base", *tonal], tonebook.recorded("tone_encoding").tables
     tables["features"] = pd.DataFrame({"features": models, "kind": ["non-tonal", "tonal", "tonal"]})
     tables["best_layers"] = scores(["majority class", *models], [0, 1, 2, 2])
+    tables["best_layers"].loc[4] = ["F0", 0.9, 0.8, 1.0]
     tables["accuracy"] = scores(tonal[:1] * 5, [0, 0, 0, 1, 1]).assign(layer=range(5))
     tables["accuracy"].loc[0, "accuracy"] = 0  # The first layer, far below the rest, decides nothing.
     tables["comparisons"] = tables["comparisons"].assign(difference=lead, ci_low=lead - reach, ci_high=lead + reach)
     assert [claim.rule(tables).verdict for claim in CLAIMS] == [of_a_lead] * 10 + [of_no_difference]
+    tables["best_layers"].loc[4, "ci_low"] = 0.4  # No better than a guess.
+    assert [claim.rule(tables).verdict for claim in CLAIMS if "BERT" in claim.text] == ["not tested"]
 
 
 def test_the_gap_between_protocols_leaves_the_majority_class_out():

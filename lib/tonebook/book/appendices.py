@@ -16,7 +16,10 @@ def tabulate_parameters(notebook: nbformat.NotebookNode, chapter: str) -> None:
     place = next(number for number, cell in enumerate(notebook.cells) if "parameters" in tags_of(cell))
     notebook.cells[place].metadata["tags"] = ["parameters", "remove-cell"]
     rows = [(name, each.meaning, repr(each.default)) for name, each in declared(chapter).items()]
-    table = table_markup(pd.DataFrame(rows, columns=["Parameter", "Meaning", "Default"]), "Set one with -p NAME VALUE.")
+    table = table_markup(
+        pd.DataFrame(rows, columns=["Parameter", "Meaning", "Default"]), "Set one with `-p NAME VALUE`."
+    )
+    table = re.sub(r"`([^`<]+)`", r"<code>\1</code>", table)
     markup = (
         f'<details class="tonebook parameters"><summary>The parameters</summary>{" ".join(table.split())}</details>'
     )
@@ -40,6 +43,7 @@ def downloads(chapter: str, tables: Mapping[str, tuple[str, Sequence[str]]], man
         for name in names:
             content = described.get(name, "What was read, and what was left out")
             links.setdefault(content, []).append(f"[{name}](path:{address}/{name}.csv)")
-        lines += ["", f"| {title} | Content |", "|---|---|"]
+        lines += ["", f":::{{dropdown}} {title}", "| Table | Content |", "|---|---|"]
         lines += [f"| {', '.join(found)} | {content} |" for content, found in links.items() if found]
+        lines += [":::"]
     return nbformat.v4.new_markdown_cell("\n".join(lines))

@@ -17,7 +17,8 @@ _CAPTION = (
     "of a model that only ever heard English. The F0 contour has the same classifier. A phonetician's baseline, with "
     "context, voice quality and gradient boosting, beats both. "
     "Right: mean F0 of the four codes of a small generator that learnt from two women, with no labels and no clusters, "
-    "but with a listener that hears only pitch (first seed, the code at 2)."
+    "but with a listener that hears only pitch (first seed, the code at 2). "
+    "Each code is named for the tone that it comes nearest."
 )
 
 

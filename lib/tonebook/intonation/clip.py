@@ -9,8 +9,8 @@ import pandas as pd
 
 from tonebook import audio
 from tonebook.acoustics import pitch
-from tonebook.acoustics.pitch import PitchRange
 from tonebook.acoustics.octaves import without_strays
+from tonebook.acoustics.pitch import PitchRange
 from tonebook.annotations import Interval, Tier
 from tonebook.corpus.recordings import Recordings
 from tonebook.corpus.records import Corpus

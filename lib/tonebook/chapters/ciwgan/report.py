@@ -134,11 +134,11 @@ def show_contours(contours: pd.DataFrame, natural_contours: pd.DataFrame, models
 
 
 def show_medians(models: pd.DataFrame) -> None:
-    columns = ["steps", "adjusted_r2", "tones_in_means", "voiced_share", "heard_share", "tone_agreement", "chance"]
+    columns = ["tone_agreement", "chance", "agreement_at_one", "adjusted_r2", "tones_in_means", "voiced_share"]
     medians = models.groupby(["model", "recipe"], sort=False).median(numeric_only=True).reset_index()
     seeds = models["seed"].nunique()
     page.show_table(
-        _shown(medians, ["model", "recipe"], [*columns, "agreement_at_one", "shape_agreement"]),
+        _shown(medians, ["model", "recipe"], [*columns, "heard_share", "shape_agreement", "steps"]),
         f"Medians over {seeds} seeds. " * (seeds > 1) + "R² and the tones in the means are the paper's criteria, and "
         "the rest are ours. Chance is the agreement with the codes shuffled.",
     )

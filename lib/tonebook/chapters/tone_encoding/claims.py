@@ -7,6 +7,7 @@ import pandas as pd
 
 from tonebook.chapters import verdicts as rules
 from tonebook.chapters.shen import ORDERING, PAPER
+from tonebook.chapters.tone_encoding.comparisons import OVER_TEXT, check_baselines
 from tonebook.chapters.tone_encoding.lineup import of_kind
 from tonebook.chapters.verdicts import Claim, Finding, Tables
 from tonebook.confounds import MAJORITY
@@ -80,7 +81,7 @@ CLAIMS = [
     _encoding(
         "The F0 and MFCC baselines beat BERT, which only reads",
         "Each baseline's accuracy minus that at BERT's best layer",
-        partial(_compared, "F0 and MFCC beat text alone"),
+        lambda tables: rules.checked(_compared(OVER_TEXT, tables), check_baselines(tables["best_layers"])),
     ),
     _encoding(
         "Models trained on a tone language encode tone better",

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from tonebook.chapters.tone_encoding.lineup import MODEL_KINDS, of_kind
-from tonebook.chapters.verdicts import UNTESTED, verdict
+from tonebook.chapters.verdicts import UNTESTED, Check, verdict
 from tonebook.confounds import MAJORITY, is_confounded
 from tonebook.probing.probes import Probes
 from tonebook.probing.scores import interval
 
 _PAPER_BASELINES = ("F0", "MFCC")
+OVER_TEXT = "F0 and MFCC beat text alone"
 
 
 def _gains(probes: Probes, kinds: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarray]]:
@@ -27,7 +28,7 @@ def _gains(probes: Probes, kinds: pd.DataFrame) -> Iterator[tuple[str, str, np.n
             lead = probes.is_right((model, layer)) - best[baseline]
             yield f"Every layer beats {baseline}", f"{model} layer {layer} - {baseline}", lead
     for baseline, reader in product(_PAPER_BASELINES, text):
-        yield "F0 and MFCC beat text alone", f"{baseline} - {reader}", best[baseline] - best[reader]
+        yield OVER_TEXT, f"{baseline} - {reader}", best[baseline] - best[reader]
     for first, second in product(tonal, non_tonal):
         yield "Tonal training scores higher, at the best layer", f"{first} - {second}", best[first] - best[second]
     for model in non_tonal:
@@ -44,9 +45,21 @@ def papers_orderings(probes: Probes, kinds: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def judge_orderings(comparisons: pd.DataFrame, confounds: pd.DataFrame) -> pd.DataFrame:
+def check_baselines(best: pd.DataFrame) -> Check:
+    """A baseline that does no better than a guess could not have beaten anything. `best` is `best_layers`."""
+    lowest = best.loc[best["features"].isin(_PAPER_BASELINES), "ci_low"].min()
+    guess = best.loc[best["features"] == MAJORITY, "accuracy"].item()
+    said = f"the intervals of F0 and MFCC reach down to {lowest:.1%}, and must clear the majority class at {guess:.1%}"
+    return Check(bool(lowest > guess), said)
+
+
+def judge_orderings(
+    comparisons: pd.DataFrame, confounds: pd.DataFrame, best: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """`comparisons` with each claim's `verdict`. Where a confound gives the label away, nothing was tested."""
     verdicts = {claim: verdict(rows) for claim, rows in comparisons.groupby("claim")}
+    if best is not None and not check_baselines(best).passed:
+        verdicts[OVER_TEXT] = UNTESTED
     return comparisons.assign(verdict=UNTESTED if is_confounded(confounds) else comparisons["claim"].map(verdicts))
 
 
