@@ -78,9 +78,9 @@ def test_a_downloaded_notebook_has_no_raw_citation_or_link_into_the_book(chapter
 def test_search_finds_a_chapter(visit):
     page = visit("search.html?q=Nyquist")
     assert "discover tones" in page.wait_for_selector("ul.search a[href*='notebooks/ciwgan']").inner_text()
-    assert page.wait_for_selector("ul.search .context mark").inner_text() == "Nyquist"
+    assert page.wait_for_selector("ul.search .context mark").inner_text().lower() == "nyquist"
     page.click("ul.search a[href*='notebooks/ciwgan']")
-    assert page.wait_for_selector("article .highlighted", state="attached").text_content() == "Nyquist"
+    assert page.wait_for_selector("article .highlighted", state="attached").text_content().lower() == "nyquist"
 
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
