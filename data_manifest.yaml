@@ -48,6 +48,36 @@ common-voice-zh:
     size: 25223081
     checksum: sha256:af13883e10df67853a34791fa5f1ec689e6cf3ee7adf6d9f780ba487c93aa0cd
 
+common-voice-zh-large:
+  description: 2,240 read Mandarin sentences by the 45 speakers of common-voice-zh, which it includes. No speaker has
+    more than 210, so that none has a tenth of the syllables.
+  language: cmn
+  stands_in_for: THCHS-30
+  licence: CC0, as reported by a third party's copy. Mozilla asks that its downloads not be re-hosted, so no page
+    plays them.
+  credit: Mozilla Common Voice contributors
+  parts:
+  - git: https://github.com/leeqingming-BOL/mychinesemultipa.git
+    commit: eef2d99b9e0b7dfd75265dfa3e0646ba94b99667
+    files: common-voice-zh-large.txt
+    size: 116192242
+    checksum: sha256:52f80f41ec42663cf9bcf4bc450f7a93b67e293149aa59378e590b14506b3d9e
+
+common-voice-zh-train:
+  description: 3,856 read Mandarin sentences by 226 other speakers, to train on. It shares no speaker and no sentence
+    with common-voice-zh-large.
+  language: cmn
+  stands_in_for: MAGICDATA
+  licence: CC0, as reported by a third party's copy. Mozilla asks that its downloads not be re-hosted, so no page
+    plays them.
+  credit: Mozilla Common Voice contributors
+  parts:
+  - git: https://github.com/leeqingming-BOL/mychinesemultipa.git
+    commit: eef2d99b9e0b7dfd75265dfa3e0646ba94b99667
+    files: common-voice-zh-train.txt
+    size: 203766475
+    checksum: sha256:a5216b8c6af9974830305e61e0af791040756a5435743322489e5200eb41f6d7
+
 common-voice-vi:
   description: 625 read Vietnamese sentences by 57 speakers marked as northern, with transcripts.
   language: vie
@@ -61,6 +91,21 @@ common-voice-vi:
     files: common-voice-vi.txt
     size: 16742820
     checksum: sha256:ba79457ae1b8492c7ebe2740251ec9895b86b84be6e2ba5baec8499c0b26321e
+
+common-voice-vi-south:
+  description: 460 read Vietnamese sentences that are marked as southern (366) or central (94), with transcripts.
+    Those dialects merge the tones hỏi and ngã.
+  language: vie
+  stands_in_for: VIVOS
+  licence: CC0, as reported by a third party's copy. Mozilla asks that its downloads not be re-hosted, so no page
+    plays them.
+  credit: Mozilla Common Voice contributors
+  parts:
+  - git: https://github.com/TUT888/VietnameseAccentRecognition.git
+    commit: 81f7c581b2e48a01ce2e2d942d3b0c1cf7a87cec
+    files: common-voice-vi-south.txt
+    size: 13136070
+    checksum: sha256:46e2efc4f28240c3d8feeae6f88775a2c83de4666bf520e559a8ab8dea194cc5
 
 audio-cmn:
   description: 415 Mandarin syllables in four tones by one woman, one to a file.
@@ -176,6 +221,21 @@ librispeech-sample:
     files: librispeech-sample.txt
     size: 25869640
     checksum: sha256:656f148477bd1b51e8f8d2d757563fbfc16bfcfc6fe40d6d4ec8c67c0da2d8af
+
+librispeech-5h:
+  description: Five hours of LibriSpeech by 28 speakers, known as train-clean-5. They are training data of
+    wav2vec2-base-960h.
+  language: eng
+  stands_in_for: LibriSpeech
+  licence: CC BY 4.0, as reported by a third party's copy
+  credit: 'LibriSpeech: Panayotov et al. (2015)'
+  redistributable: true
+  parts:
+  - git: https://github.com/zhangrui0712/Voice-Age.git
+    commit: c13f844098b754edb9c60b8deb1aa586bc461d8a
+    files: librispeech-5h.txt
+    size: 344954092
+    checksum: sha256:102885be43b5d0f873a76eaf3406b540d5f7e506dafc8ac89633aa1535ed68f9
 
 thchs30-sample:
   description: 12 utterances in THCHS-30's own layout.

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soxr
 import torch
 from torch import nn
 
-from tonebook.audio import RATE
 from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
@@ -18,8 +16,9 @@ from tonebook.encoders.speech import frames_by_time, pool
 from tonebook.errors import InputError
 from tonebook.feature_store import Features, stored
 from tonebook.networks.architectures import MODEL_CLASSES, NETWORK_LIBRARIES, NETWORK_SOURCES, speech_checkpoint
-from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, load_weights
+from tonebook.networks.checkpoints import Checkpoint, load_weights
 from tonebook.networks.devices import chosen_device
+from tonebook.networks.inputs import Inputs
 
 
 def has_convolutions(checkpoint: Checkpoint) -> bool:
@@ -32,38 +31,25 @@ class _FrontEnd:
     def __init__(self, checkpoint: Checkpoint, *, raw: bool) -> None:
         import transformers  # Slow, and not needed for a full cache.
 
-        kind, self._device = checkpoint.config["model_type"], chosen_device()
-        model = load_weights(
-            checkpoint, getattr(transformers, MODEL_CLASSES[kind]), part="encoder." * (kind == "whisper")
-        )
-        self._extractor: Any = None
-        if kind == "whisper":
-            self._extractor = load_feature_extractor(checkpoint, transformers.WhisperFeatureExtractor)
+        model_class = getattr(transformers, MODEL_CLASSES[checkpoint.config["model_type"]])
+        model = load_weights(checkpoint, model_class, part="encoder." * checkpoint.is_whisper)
+        self._inputs, self._device = Inputs(checkpoint, raw=raw), chosen_device()
+        if checkpoint.is_whisper:
             self._layers = [nn.Sequential(each, nn.GELU()) for each in (model.encoder.conv1, model.encoder.conv2)]
-            self._first_centre, self._hop = 0.0, self._extractor.hop_length
+            self._first_centre, self._hop = 0.0, self._inputs.extractor.hop_length
         else:
-            if not raw:
-                self._extractor = load_feature_extractor(checkpoint, transformers.Wav2Vec2FeatureExtractor)
             self._layers, self._first_centre, self._hop = list(model.feature_extractor.conv_layers), 0.5, 1
-        self._rate: int = self._extractor.sampling_rate if self._extractor else RATE
-
-    def _prepared(self, samples: np.ndarray) -> torch.Tensor:
-        """[1, channel, frame]."""
-        samples = samples if self._rate == RATE else soxr.resample(samples, RATE, self._rate)
-        if self._extractor:
-            batch = self._extractor(samples, sampling_rate=self._rate, return_tensors="np", padding="longest")
-            samples = batch[self._extractor.model_input_names[0]][0]
-        return torch.from_numpy(np.atleast_2d(samples))[None].to(self._device)
 
     def pooled(self, utterance: Utterance) -> Iterator[np.ndarray]:
         """[unit, 1, channel] for each layer."""
-        hidden, centre, hop = self._prepared(utterance.samples()), self._first_centre, self._hop
+        hidden = torch.atleast_2d(self._inputs(utterance.samples(), padding="longest"))[None].to(self._device)
+        centre, hop = self._first_centre, self._hop
         for layer in self._layers:
             hidden = layer.to(self._device)(hidden)
             convolution: Any = next(each for each in layer.modules() if isinstance(each, nn.Conv1d))
             centre += hop * ((convolution.kernel_size[0] - 1) / 2 - convolution.padding[0])
             hop *= convolution.stride[0]
-            times = (centre + hop * np.arange(hidden.shape[2])) / self._rate
+            times = (centre + hop * np.arange(hidden.shape[2])) / self._inputs.rate
             yield pool(hidden.mT, frames_by_time(utterance.spans, times))
 
 

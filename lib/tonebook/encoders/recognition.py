@@ -56,7 +56,7 @@ class Recogniser:
 
     def __init__(self, model: str | Path) -> None:
         checkpoint = speech_checkpoint(model)
-        if checkpoint.config["model_type"] == "whisper" or not (checkpoint.folder / "vocab.json").is_file():
+        if checkpoint.is_whisper or not (checkpoint.folder / "vocab.json").is_file():
             raise InputError(f"Model {checkpoint.name!r} is no CTC model. Use one such as facebook/wav2vec2-base-960h.")
         self.origin, self._network = checkpoint.origin, ctc_network(checkpoint)
         tokenizer = Wav2Vec2CTCTokenizer.from_pretrained(checkpoint.folder)

@@ -105,8 +105,7 @@ def encode_utterances(
 ) -> Features:
     """`on_states` is shown the [layer, frame, dimension] of each utterance that the cache lacks."""
     published = encoding == "published"
-    is_whisper = checkpoint.config["model_type"] == "whisper"  # No other model pads.
-    unpadded = is_whisper and (encoding == "unpadded" or checkpoint.config.get("trained_unpadded", False))
+    unpadded = checkpoint.is_whisper and (encoding == "unpadded" or checkpoint.config.get("trained_unpadded", False))
     on_gpu, one_at_a_time = chosen_device().type == "cuda", Lock()
 
     @cache
@@ -127,7 +126,7 @@ def encode_utterances(
                 own = frames_by_time(utterance.spans, network().frame_times(states.shape[1]))
             bounds.append(start + own)
             start += states.shape[1]
-        return pool(torch.cat([states for _, states in pack], 1), np.concatenate(bounds))
+        return pool(torch.cat([each for _, each in pack], 1) if pack[1:] else states, np.concatenate(bounds))
 
     def compute(shard: list[Utterance]) -> list[np.ndarray]:
         samples = samples_of(shard)

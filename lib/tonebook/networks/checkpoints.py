@@ -50,6 +50,10 @@ class Checkpoint:
         return digest(sorted((path.name, file_digest(path)) for path in files))
 
     @property
+    def is_whisper(self) -> bool:
+        return bool(self.config["model_type"] == "whisper")
+
+    @property
     def origin(self) -> dict[str, str]:
         name = self.name if self.revision else self.folder.name
         return {"name": name, "revision": self.revision, "digest": self.digest}

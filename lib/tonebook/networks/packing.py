@@ -23,10 +23,12 @@ PACK_FRAMES = {"cpu": 500, "cuda": 4000}
 def runs(items: Iterable[Any], size: Callable[[Any], int], most: int) -> Iterator[list[Any]]:
     """Consecutive items, as many as fit in `most`, and at least one."""
     run: list[Any] = []
+    total = 0
     for item in items:
-        if run and sum(map(size, run)) + size(item) > most:
+        total += size(item)
+        if run and total > most:
             yield run
-            run = []
+            run, total = [], size(item)
         run.append(item)
     yield run
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import soxr
 import torch
 import transformers
 
 from tonebook.audio import RATE
 from tonebook.errors import InputError
 from tonebook.networks.architectures import MODEL_CLASSES
-from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor, load_weights, reading_config
+from tonebook.networks.checkpoints import Checkpoint, load_weights, reading_config
 from tonebook.networks.devices import chosen_device, computing_in, precision_that_runs
 from tonebook.networks.inference import for_inference
+from tonebook.networks.inputs import Inputs
 from tonebook.networks.packing import can_pack, frame_geometry, packed_states
 from tonebook.networks.self_check import SelfCheck
 from tonebook.networks.whisper import whisper_states
@@ -48,34 +48,30 @@ class SpeechNetwork:
         model_class = getattr(transformers, class_name)
         self._device, self.precision = chosen_device(), precision_that_runs(precision)
         self._padding: dict[str, Any] = {}
-        self._is_whisper = checkpoint.config["model_type"] == "whisper"
+        self._is_whisper = checkpoint.is_whisper
         if untrained_seed is None:
             model = load_weights(checkpoint, model_class, part="encoder." if self._is_whisper else "")
         else:
             model = _untrained(checkpoint, model_class, untrained_seed)
-        self._extractor: Any = None
+        self._inputs = Inputs(checkpoint, raw=raw)
+        self._extractor, self._rate = self._inputs.extractor, self._inputs.rate
         if self._is_whisper:
-            self._extractor = load_feature_extractor(checkpoint, transformers.WhisperFeatureExtractor)
             model = model.encoder
             # Its frames are centred on multiples of the stride, so they need no run-in.
             self._stride, self._width = self._extractor.hop_length * model.conv2.stride[0], 0
             if unpadded:
                 self._padding = {"padding": "longest", "pad_to_multiple_of": self._stride}
         elif checkpoint.config["model_type"] == "wav2vec2-bert":
-            self._extractor = load_feature_extractor(checkpoint, transformers.SeamlessM4TFeatureExtractor)
             self._stride = _FILTERBANK_HOP * self._extractor.stride
             self._width = self._stride - _FILTERBANK_HOP + _FILTERBANK_WIDTH
             self._padding = {"pad_to_multiple_of": None}  # Or it may add a frame that needs a mask.
         else:
-            if not raw:
-                self._extractor = load_feature_extractor(checkpoint, transformers.Wav2Vec2FeatureExtractor)
             self._stride, self._width = frame_geometry(model.config)
         if class_name.endswith("ForCTC") and getattr(model.config, "add_adapter", False):
             self._stride *= model.config.adapter_stride**model.config.num_adapter_layers  # The logits' own.
         if blocks is not None:
             encoder = model if self._is_whisper else model.base_model.encoder
             encoder.layers = encoder.layers[:blocks]
-        self._rate: int = self._extractor.sampling_rate if self._extractor else RATE
         self._model = for_inference(model, self.precision)
         self._can_pack = can_pack(self._model.base_model, SelfCheck(self._device, self.precision))
 
@@ -91,12 +87,7 @@ class SpeechNetwork:
     def _prepared(self, samples: np.ndarray) -> torch.Tensor:
         if self._is_whisper and len(samples) > self._extractor.chunk_length * RATE + 1:
             raise InputError(f"This Whisper hears {self._extractor.chunk_length} s at most. Use shorter recordings.")
-        if self._rate != RATE:
-            samples = soxr.resample(samples, RATE, self._rate)
-        if self._extractor:
-            batch = self._extractor(samples, sampling_rate=self._rate, return_tensors="np", **self._padding)
-            samples = batch[self._extractor.model_input_names[0]][0]
-        return torch.from_numpy(samples)
+        return self._inputs(samples, **self._padding)
 
     @torch.inference_mode()
     def outputs(self, samples: np.ndarray, *, hidden_states: bool) -> Any:

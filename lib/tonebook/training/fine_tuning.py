@@ -20,7 +20,7 @@ from tonebook.training.loop import Measures, Step, accelerator, reseed, train, w
 from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.spelling import BLANK, WITHHELD, ctc_loss, frames_needed, is_tone_mark, spell
 from tonebook.training.state import Learner, saved_state
-from tonebook.training.top import WHOLE, is_whisper, new_top
+from tonebook.training.top import WHOLE, new_top
 from tonebook.training.tuned import FineTuned
 
 _SOURCES = (*(f"training/{name}.py" for name in ("fine_tuning", "top", "fronts", "spelling", "loop")), *FROZEN_SOURCES)
@@ -40,7 +40,7 @@ class FineTuning(Recipe):
 
 
 def recipe_for(parent: Checkpoint, settings: Mapping[str, Any]) -> FineTuning:
-    recipe = FineTuning.of((_FOR_WHISPER if is_whisper(parent) else {}) | dict(settings))
+    recipe = FineTuning.of((_FOR_WHISPER if parent.is_whisper else {}) | dict(settings))
     if settings.get("masking") and recipe.masking and recipe.trained_layers != "all":
         raise InputError(
             "Frozen layers hear each clip only once, unmasked. Set `trained_layers` to all, or drop `masking`."
@@ -91,10 +91,8 @@ def fine_tune(
     """
     FineTuning.of(settings)  # Refuse before any download.
     parent, precision, device = tunable(model), precision_that_runs(precision), accelerator().device
-    recipe, blocks = (
-        recipe_for(parent, settings),
-        parent.config["encoder_layers" if is_whisper(parent) else "num_hidden_layers"],
-    )
+    recipe = recipe_for(parent, settings)
+    blocks = parent.config["encoder_layers" if parent.is_whisper else "num_hidden_layers"]
     frozen = WHOLE if recipe.trained_layers == "all" else max(blocks - recipe.trained_layers, 0)
     withheld = {withhold} if isinstance(withhold, str) else set(withhold)
     if withheld and withheld.isdisjoint(spelt for clip in clips for spelt, _ in clip.said):

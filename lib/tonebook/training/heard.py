@@ -15,7 +15,7 @@ from tonebook.training.clips import Clip
 HEARD_FILE = "heard.txt"  # JSON. Under that suffix it would count among the model's settings.
 Heard = dict[str, list[tuple[float, float]]]  # Spans in seconds, by the digest of the audio file.
 _ROUNDING = 1e-3
-_LIBRISPEECH = ("librispeech", "librispeech-sample")
+_LIBRISPEECH = ("librispeech", "librispeech-5h", "librispeech-sample")
 # Published models, and the data sets of the manifest that they are known to have heard.
 _PUBLISHED = {
     "facebook/wav2vec2-base": _LIBRISPEECH,

@@ -13,14 +13,10 @@ from tonebook.training.spelling import BLANK, BOUNDARY
 WHOLE = -1  # As the last frozen layer: not even layer 0 is.
 
 
-def is_whisper(checkpoint: Checkpoint) -> bool:
-    return bool(checkpoint.config["model_type"] == "whisper")
-
-
 def load_body(checkpoint: Checkpoint) -> Any:
     import transformers
 
-    if is_whisper(checkpoint):
+    if checkpoint.is_whisper:
         return load_weights(checkpoint, transformers.WhisperModel, part="encoder.")
     return load_weights(checkpoint, transformers.Wav2Vec2Model)
 

@@ -32,7 +32,7 @@ from tonebook.training.export import save_wav2vec2, save_whisper
 from tonebook.training.frozen import FROZEN_SOURCES, encode_parent, frozen_output
 from tonebook.training.heard import write_heard
 from tonebook.training.spelling import BOUNDARY, is_tone_mark, spell
-from tonebook.training.top import WHOLE, Top, is_whisper, load_body
+from tonebook.training.top import WHOLE, Top, load_body
 
 _SOURCES = (*FROZEN_SOURCES, "training/tuned.py", "training/top.py", "training/fronts.py", "encoders/speech.py")
 
@@ -106,7 +106,7 @@ class FineTuned:
         (shell := Top(body, self.frozen, len(self.symbols), 0)).load_state_dict(self.top.state_dict())
         vocabulary = {symbol: number for number, symbol in enumerate(self.symbols)}
         with owned_folder(Path(folder)) as partial:
-            (save_whisper if is_whisper(self.parent) else save_wav2vec2)(body, shell.head, partial, self.parent)
+            (save_whisper if self.parent.is_whisper else save_wav2vec2)(body, shell.head, partial, self.parent)
             (partial / "vocab.json").write_text(json.dumps(vocabulary), encoding="utf-8")
             write_heard(partial, self.clips, parent=self.parent)
         return Path(folder)
@@ -123,7 +123,7 @@ class FineTuned:
             encode_parent(corpus, self.parent, self.frozen, self.precision)
         jobs, top = utterances(corpus), self._for_inference()
         extractor = load_feature_extractor(self.parent, transformers.AutoFeatureExtractor)
-        if is_whisper(self.parent):
+        if self.parent.is_whisper:
             stride, width = 2 * extractor.hop_length, 0
         else:
             stride, width = frame_geometry(transformers.Wav2Vec2Config.from_pretrained(self.parent.folder))
