@@ -89,6 +89,16 @@ def test_the_precision_that_ran_names_the_features(corpus, tiny_models, monkeypa
         encoded("bf16", in_hardware=True)
 
 
+@pytest.mark.parametrize("name", ["wav2vec2", "whisper"])
+def test_trimmed_is_the_recording_cut_to_a_fifth_of_a_second_beyond_its_units(name, tiny_models, tmp_path):
+    samples = noise(3)
+    whole = write_recording(tmp_path / "whole", {"syllables": [(1.2, 1.5, "a1"), (1.5, 1.8, "a2")]}, samples)
+    cut = write_recording(tmp_path / "cut", {"syllables": [(0.2, 0.5, "a1"), (0.5, 0.8, "a2")]}, samples[RATE:-RATE])
+    found = tonebook.encode(tonebook.load_corpus(whole), tiny_models[name], encoding="trimmed")
+    expected = tonebook.encode(tonebook.load_corpus(cut), tiny_models[name], encoding="unpadded")
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
 def test_unpadded_whisper_is_a_stock_one_with_just_enough_positions(tiny_models, tmp_path):
     folder, samples = tiny_models["whisper"], noise(1.013)
     corpus = tonebook.load_corpus(write_recording(tmp_path / "a", {"syllables": [(0.9, 1.013, "a1")]}, samples))

@@ -1,11 +1,12 @@
 """A corpus as utterances: the pieces of its recordings that features are computed from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from threading import Lock
+from typing import Self
 
 import numpy as np
 
@@ -35,6 +36,12 @@ class Utterance:
 
     def samples(self) -> np.ndarray:
         return samples_of([self])[0]
+
+    def trimmed(self, margin: float) -> Self:
+        """With at most `margin` seconds before its first unit, and after its last."""
+        spare = max(float(self.spans.min()) - margin, 0.0)
+        end = min(self.start + float(self.spans.max()) + margin, self.end)
+        return replace(self, start=self.start + spare, end=end, spans=self.spans - spare)
 
 
 @lru_cache(maxsize=1)

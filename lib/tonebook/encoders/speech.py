@@ -24,7 +24,8 @@ from tonebook.networks.packing import PACK_FRAMES, runs
 if TYPE_CHECKING:
     from tonebook.networks.speech import SpeechNetwork
 
-ENCODINGS = ("model", "published", "unpadded")
+ENCODINGS = ("model", "published", "unpadded", "trimmed")
+_MARGIN = 0.2  # Seconds that a trimmed utterance keeps at each end.
 _GPU_THREADS = 8  # While one has the GPU, the others decode audio and write features.
 
 
@@ -76,7 +77,8 @@ def encode(
     :param encoding: with `"model"`, the model's processor prepares the audio and its stride times the frames.
         `"published"` follows the code of Shen et al.: the raw waveform, and frames in proportion to the utterance's
         length. `"unpadded"` is `"model"`, but Whisper hears the utterance without padding to 30 s.
-        A Whisper from `fine_tune` always does.
+        A Whisper from `fine_tune` always does. `"trimmed"` is `"unpadded"`, with only 0.2 s of what lies before an
+        utterance's first unit and after its last.
     :param precision: `"float32"`, or `"bfloat16"`, which is faster and less exact. Where the hardware lacks it,
         float32 runs. The result's `origin` says which ran.
     :returns: hidden states [syllable, layer, dimension], in the order of `corpus.syllables`. Layer 0 is the first
@@ -90,8 +92,10 @@ def encode(
     """
     if encoding not in ENCODINGS:
         raise InputError(f"There is no encoding {encoding!r}. {suggestion(encoding, ENCODINGS)}")
-    checkpoint = speech_checkpoint(model, revision)
-    return encode_utterances(utterances(corpus), checkpoint, encoding, seed if untrained else None, precision=precision)
+    checkpoint, jobs = speech_checkpoint(model, revision), utterances(corpus)
+    if encoding == "trimmed":
+        jobs, encoding = [each.trimmed(_MARGIN) for each in jobs], "unpadded"
+    return encode_utterances(jobs, checkpoint, encoding, seed if untrained else None, precision=precision)
 
 
 def encode_utterances(
