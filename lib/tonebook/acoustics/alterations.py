@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import parselmouth
 import soundfile
-from parselmouth.praat import call, run
+from parselmouth.praat import call
 
 from tonebook import audio
 from tonebook.acoustics import pitch
 from tonebook.acoustics.contours import Tracking, measure_contours, trackings
+from tonebook.acoustics.overlap_add import overlap_add
 from tonebook.acoustics.windows import LIBRARIES, SOURCES
 from tonebook.cache import cache_entry, cache_root, code_digest, digest, is_intact
 from tonebook.corpus.f0_tracks import contour_values
@@ -32,7 +33,7 @@ _Melody = Callable[[np.ndarray, np.ndarray], np.ndarray]  # From the times and F
 
 def _rebuilt(corpus: Corpus, name: str, pieces: Sequence[_Piece]) -> Corpus:
     """Each piece becomes a recording in the cache."""
-    code, recordings = code_digest((*SOURCES, "acoustics/alterations.py"), LIBRARIES), []
+    code, recordings = code_digest((*SOURCES, "acoustics/alterations.py", "acoustics/overlap_add.py"), LIBRARIES), []
     numbers, offsets = np.zeros(len(corpus.syllables), int), np.zeros(len(corpus.syllables))
     for number, (recipe, make, rows, start) in enumerate(progress(pieces, name.capitalize(), unit=" recordings")):
         if not is_intact(path := cache_root() / "altered" / f"{digest(code, recipe)[:32]}.wav"):
@@ -59,12 +60,8 @@ def _resynthesised(job: Tracking, melody: _Melody) -> np.ndarray:
     tracked = parselmouth.Sound(pitch.without_rumble(samples, limits), audio.RATE).to_pitch(pitch.STEP, *limits)
     if not (voiced := (f0 := tracked.selected_array["frequency"]) > 0).any():
         return samples
-    manipulation, tier = call([sound, tracked], "To Manipulation"), call("Create PitchTier", "new", 0, sound.duration)
-    for time, hertz in zip(times := tracked.xs()[voiced], melody(times, f0[voiced]), strict=True):
-        call(tier, "Add point", time, hertz)
-    call([manipulation, tier], "Replace pitch tier")
-    run("random_initializeWithSeedUnsafelyButPredictably (0)")
-    return call(manipulation, "Get resynthesis (overlap-add)").values[0]
+    points = np.column_stack([times := tracked.xs()[voiced], melody(times, f0[voiced])])
+    return overlap_add(call([sound, tracked], "To Manipulation"), sound.duration, pitch=points)
 
 
 def _with_melodies(corpus: Corpus, name: str, melody: Callable[..., np.ndarray], targets: np.ndarray) -> Corpus:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import parselmouth
 from numpy.typing import ArrayLike
-from parselmouth.praat import call, run
+from parselmouth.praat import call
 
+from tonebook.acoustics.overlap_add import overlap_add
 from tonebook.acoustics.pitch import STEP
 from tonebook.audio import RATE
 from tonebook.intonation.clip import Clip
@@ -26,11 +27,5 @@ def resynthesise(clip: Clip, targets: ArrayLike, *, slowed: ArrayLike = ()) -> C
     """
     sound = parselmouth.Sound(clip.samples.astype(float), RATE)
     manipulation = call(sound, "To Manipulation", STEP, *clip.pitch_range)
-    for kind, points in (("Pitch", targets), ("Duration", slowed)):
-        tier, pairs = call(f"Create {kind}Tier", "new", 0, sound.duration), np.asarray(points, float).reshape(-1, 2)
-        for time, value in pairs[pairs[:, 1] > 0].tolist():
-            call(tier, "Add point", time, value)
-        call([manipulation, tier], f"Replace {kind.lower()} tier")
-    # Praat stretches voiceless parts in pieces of random length.
-    run("random_initializeWithSeedUnsafelyButPredictably (0)")
-    return replace(clip, samples=call(manipulation, "Get resynthesis (overlap-add)").values[0].astype(np.float32))
+    samples = overlap_add(manipulation, sound.duration, pitch=targets, duration=slowed)
+    return replace(clip, samples=samples.astype(np.float32))
