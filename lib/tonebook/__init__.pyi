@@ -73,6 +73,7 @@ from .intonation.superposition import predict_resets as predict_resets
 from .intonation.superposition import rebuild_melody as rebuild_melody
 from .intonation.tiers import write_tiers as write_tiers
 from .probing.acoustic import acoustic_baselines as acoustic_baselines
+from .probing.balanced import balanced_accuracy as balanced_accuracy
 from .probing.baselines import segment_guesses as segment_guesses
 from .probing.comparing import compare_layers as compare_layers
 from .probing.comparing import pool_splits as pool_splits

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
 
 import tonebook
 from tonebook.probing import pace
@@ -48,6 +49,9 @@ def test_a_planted_gain_is_found_in_its_layer_alone():
     assert found["difference"].tolist() == [0, 0.5] and found["ci_high"][0] == 0 and 0.4 < found["ci_low"][1] < 0.5
     assert found.equals(tonebook.compare_layers(probes, "parent", "top", parent="parent"))
     assert tonebook.compare_layers([probes, probes], "parent", "whole")["tested"][0] == 2 * len(right)
+    is_poor = np.isin(np.arange(len(right)), splits.tested[::2])
+    among = tonebook.compare_layers([probes, probes], "parent", "whole", among=[is_poor, is_poor])
+    assert among.iloc[1].tolist() == [1, 0, 1, 1, 1, 1, len(right)]
     with pytest.raises(tonebook.InputError, match="Name their `parent`"):
         tonebook.compare_layers(probes, "parent", "top")
 
@@ -76,3 +80,14 @@ def test_tasks_that_share_groups_are_resampled_together():
     values = [(each.task.codes("segments")[each.tested] % 3 == 0)[None] for each in tasks]
     first, second = pace.joint_means(values, tasks, "segments")
     assert first[0] == values[0].mean() and first.std() > 0.05 and np.allclose(first, second)
+
+
+def test_balanced_accuracy_is_scikit_learns():
+    units = table(2).replace({"tone": {"1": "0"}})
+    features = pd.get_dummies(units["tone"]).to_numpy() + np.random.default_rng(0).normal(0, 1, (len(units), 3))
+    probes = tonebook.fit_probes({"mine": features}, splits := tonebook.group_splits(units, repeats=1))
+    expected = balanced_accuracy_score(splits.task.classes[splits.tested], probes.predictions["mine"].classes[0])
+    mine, guess = tonebook.balanced_accuracy(probes).to_dict("records")
+    assert mine["accuracy"] == pytest.approx(expected) and mine["ci_low"] < expected < mine["ci_high"]
+    assert expected < probes.is_right("mine").mean() - 0.02
+    assert [guess[name] for name in ("accuracy", "ci_low", "ci_high")] == pytest.approx([1 / 3] * 3)

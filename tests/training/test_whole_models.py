@@ -99,3 +99,22 @@ def test_masks_are_spans_that_hide_about_their_share():
 def test_what_would_do_nothing_is_refused(settings, message, clips, tiny_models):
     with pytest.raises(InputError, match=message):
         tonebook.fine_tune(clips, tiny_models["whisper"], **settings)
+
+
+def test_checkpoints_run_from_the_parent_to_the_end_and_change_no_step(clips, speech, tiny_models):
+    settings = {"steps": 4, "batch": 1, "learning_rate": 0.01}
+    plain, kept = (tonebook.fine_tune(clips, tiny_models["whisper"], checkpoints=n, **settings) for n in (0, 2))
+    assert plain.log.equals(kept.log) and list(kept.checkpoints) == [0, 2, 4] and len(kept.at(2).log) == 2
+    first, middle, last = (kept.at(step).encode_trained_layers(speech)[:] for step in kept.checkpoints)
+    np.testing.assert_allclose(first, tonebook.encode(speech, tiny_models["whisper"], encoding="unpadded"), atol=1e-4)
+    assert np.array_equal(last, plain.encode_trained_layers(speech)) and not np.allclose(middle, last, atol=0.01)
+    with pytest.raises(InputError, match="Choose from 0, 2"):
+        kept.at(3)
+    with pytest.raises(InputError, match="the setting `checkpoints`"):
+        plain.at(4)
+
+
+def test_a_pause_starts_a_new_clip_and_loses_no_syllable(clips, speech):
+    short = tonebook.cut_clips(speech, np.arange(len(speech.syllables)) % 3 > 0, pause=0.1)
+    assert [clip.said for clip in short] == [(each,) for clip in clips for each in clip.said]
+    assert max(clip.seconds for clip in short) < 1.5

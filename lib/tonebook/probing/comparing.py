@@ -59,7 +59,9 @@ def _is_right(probes: Probes, name: str, parent: str) -> np.ndarray:
     return np.vstack([lower[: len(lower) - len(own)], own]) == probes.splits.task.classes[probes.splits.tested]
 
 
-def compare_layers(probes: Probes | Sequence[Probes], before: str, after: str, *, parent: str = "") -> pd.DataFrame:
+def compare_layers(
+    probes: Probes | Sequence[Probes], before: str, after: str, *, parent: str = "", among: Any = None
+) -> pd.DataFrame:
     """The paired difference between two models at each layer, on the same test tokens.
 
     :param probes: from `fit_probes`. The test sets of several, as of several seeds, are pooled.
@@ -67,6 +69,7 @@ def compare_layers(probes: Probes | Sequence[Probes], before: str, after: str, *
     :param after: the name of the later ones.
     :param parent: names the features whose lower layers stand in for frozen ones, where `before` or `after`
         has only the trained layers.
+    :param among: true for the rows of the table that are scored, with one such mask for each of several `probes`.
     :returns: `layer, before, after, difference, ci_low, ci_high, tested`. The 95% interval is the difference's.
 
     >>> syllables = pd.DataFrame({"segments": np.arange(200) // 4, "tone": [1, 2] * 100})
@@ -79,6 +82,14 @@ def compare_layers(probes: Probes | Sequence[Probes], before: str, after: str, *
     old, new = (np.hstack([_is_right(run, name, parent) for run in runs]).astype(float) for name in (before, after))
     if len(old) != len(new):
         raise InputError(f"{before!r} has {len(old)} layers, and {after!r} has {len(new)}. Name their `parent`.")
-    table = pd.DataFrame({"layer": range(len(old)), "before": old.mean(axis=1), "after": new.mean(axis=1)})
-    table[["difference", "ci_low", "ci_high"]] = interval(new - old, pool_splits([run.splits for run in runs]))
-    return table.assign(tested=old.shape[1])
+    is_scored = np.ones(old.shape[1], bool)
+    if among is not None:
+        rows = (run.splits.task.units.index[run.splits.tested] for run in runs)
+        is_scored = np.hstack([mask[each] for mask, each in zip(np.atleast_2d(among), rows, strict=True)]).astype(bool)
+    if not is_scored.any():
+        raise InputError("None of the rows in `among` was tested. Give a mask that has some test rows.")
+    table = pd.DataFrame({"layer": range(len(old))})
+    table["before"], table["after"] = old[:, is_scored].mean(axis=1), new[:, is_scored].mean(axis=1)
+    splits = pool_splits([run.splits for run in runs])
+    table[["difference", "ci_low", "ci_high"]] = interval(new - old, splits, is_scored)
+    return table.assign(tested=is_scored.sum())

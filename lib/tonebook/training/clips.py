@@ -57,12 +57,13 @@ def _said(units: pd.DataFrame) -> Said:
     )
 
 
-def cut_clips(corpus: Corpus, keep: np.ndarray, *, trim: bool = True) -> list[Clip]:
+def cut_clips(corpus: Corpus, keep: np.ndarray, *, trim: bool = True, pause: float = np.inf) -> list[Clip]:
     """Speech to train on, with the audio of some syllables cut out so that they can be tested on.
 
     :param corpus: from `load_corpus`.
     :param keep: true for each row of `corpus.syllables` that a model may hear.
     :param trim: also take the silence off the ends of an utterance that is kept whole.
+    :param pause: in seconds. Start a new clip after any pause this long. Short clips teach spelling sooner.
     :returns: a clip for each utterance, with its `seconds`, its `samples()`, and the syllables and tones `said`.
 
     >>> corpus = tonebook.load_corpus("sample-mandarin")
@@ -77,15 +78,17 @@ def cut_clips(corpus: Corpus, keep: np.ndarray, *, trim: bool = True) -> list[Cl
         firsts = np.maximum(starts - _CONTEXT, np.append(utterance.start, np.maximum.accumulate(ends)[:-1]))
         lasts = np.minimum(ends + _CONTEXT, np.append(starts[1:], utterance.end))
         is_kept = kept[utterance.rows]
-        runs = [list(run) for wanted, run in groupby(range(len(starts)), is_kept.__getitem__) if wanted]
-        pieces = tuple(
-            (float(firsts[run[0]]), float(lasts[run[-1]])) for run in runs if lasts[run[-1]] > firsts[run[0]]
-        )
-        if is_kept.all() and not trim:
-            pieces = ((utterance.start, utterance.end),)
-        if sum(end - start for start, end in pieces) >= _SHORTEST:
-            units = corpus.syllables.iloc[utterance.rows[is_kept]]
-            clips.append(Clip(utterance.path, utterance.audio_digest, pieces, units["speaker"].iloc[0], _said(units)))
+        for phrase in np.split(np.arange(len(starts)), 1 + np.flatnonzero(starts[1:] - ends[:-1] >= pause)):
+            runs = [list(run) for wanted, run in groupby(phrase, is_kept.__getitem__) if wanted]
+            pieces = tuple(
+                (float(firsts[run[0]]), float(lasts[run[-1]])) for run in runs if lasts[run[-1]] > firsts[run[0]]
+            )
+            if is_kept[phrase].sum() == len(starts) and not trim:
+                pieces = ((utterance.start, utterance.end),)
+            if sum(end - start for start, end in pieces) >= _SHORTEST:
+                units = corpus.syllables.iloc[utterance.rows[phrase[is_kept[phrase]]]]
+                speaker = units["speaker"].iloc[0]
+                clips.append(Clip(utterance.path, utterance.audio_digest, pieces, speaker, _said(units)))
     return clips
 
 

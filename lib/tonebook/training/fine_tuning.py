@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
+from pydantic import Field
 from torch.nn.utils.rnn import pad_sequence
 
 from tonebook.cache import cache_root, code_digest, digest
@@ -16,10 +17,10 @@ from tonebook.networks.devices import precision_that_runs
 from tonebook.training.clips import Clip
 from tonebook.training.fronts import masked
 from tonebook.training.frozen import FROZEN_SOURCES, frozen_output
-from tonebook.training.loop import Measures, Step, accelerator, reseed, train, warm_then_decay
+from tonebook.training.loop import Measures, Step, accelerator, kept_steps, reseed, train, warm_then_decay
 from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.spelling import BLANK, WITHHELD, ctc_loss, frames_needed, is_tone_mark, spell
-from tonebook.training.state import Learner, saved_state
+from tonebook.training.state import Learner, saved_state, write_tensors
 from tonebook.training.top import WHOLE, new_top
 from tonebook.training.tuned import FineTuned
 
@@ -37,6 +38,7 @@ class FineTuning(Recipe):
     warmup: Share = 0.1
     dropout: Share = 0.0
     masking: Share = 0.05  # Of the input's frames, where all layers are trained.
+    checkpoints: int = Field(0, ge=0, le=20)  # Besides step 0. Each is twice as late as the one before.
 
 
 def recipe_for(parent: Checkpoint, settings: Mapping[str, Any]) -> FineTuning:
@@ -98,7 +100,8 @@ def fine_tune(
     if withheld and withheld.isdisjoint(spelt for clip in clips for spelt, _ in clip.said):
         raise InputError(f"No clip has a syllable of `withhold`, such as {min(withheld)!r}. Spell them without tones.")
     targets = [spell(clip.said, tones=tones, withheld=withheld) for clip in clips]
-    used = recipe.model_dump(exclude=None if frozen == WHOLE else {"masking"})
+    has_effect = {"masking": frozen == WHOLE, "checkpoints": recipe.checkpoints}  # Earlier states know neither.
+    used = recipe.model_dump(exclude={name for name, effect in has_effect.items() if not effect})
     identity = digest(used, parent.digest, [clip.key for clip in clips], targets, seed)
     identity = identity if precision == "float32" else digest(identity, precision)
     folder = Path(out or cache_root() / "training" / digest(identity, code_digest(_SOURCES, NETWORK_LIBRARIES))[:32])
@@ -137,6 +140,11 @@ def fine_tune(
             group["lr"] = peak * warm_then_decay(step.number, recipe.steps, recipe.warmup)
         return step.descend(optimiser, measure, parts=recipe.parts, mixed=True, max_gradient_norm=1.0)
 
-    learner, heard = Learner(top, [optimiser]), [clips[each] for each in usable]
-    log = train(learner, update, steps=recipe.steps, seed=seed, folder=folder, identity=identity, name=name)
-    return FineTuned(parent, top, frozen, symbols, tones, precision, heard, len(clips) - len(usable), log)
+    kept = kept_steps(recipe.steps, recipe.checkpoints) if recipe.checkpoints else []
+    checkpoints = {step: folder / f"step-{step}.safetensors" for step in kept}
+    log = train(
+        Learner(top, [optimiser]), update, steps=recipe.steps, seed=seed, folder=folder, identity=identity, name=name,
+        keep=lambda step: write_tensors(checkpoints[step], top.state_dict(), {"format": "pt"}), keep_at=checkpoints,
+    )  # fmt: skip
+    heard = [clips[each] for each in usable]
+    return FineTuned(parent, top, frozen, symbols, tones, precision, heard, len(clips) - len(usable), log, checkpoints)

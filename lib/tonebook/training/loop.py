@@ -54,6 +54,13 @@ def warm_then_decay(step: int, steps: int, warmup_share: float) -> float:
     return min(step / warmup, (steps - step + 1) / max(steps - warmup + 1, 1))
 
 
+def kept_steps(steps: int, checkpoints: int, *, even: bool = False) -> list[int]:
+    """Step 0, and so many more up to the last: evenly spaced, or each twice as late as the one before."""
+    numbers = np.arange(1, checkpoints + 1)
+    shares = numbers / checkpoints if even else 2.0 ** (numbers - checkpoints)
+    return sorted({0, *np.rint(steps * shares).astype(int).tolist()})
+
+
 @dataclass
 class Step:
     """One step of a run, counted from 1. It may hold several descents, as a GAN's does."""

@@ -16,7 +16,7 @@ from tonebook.errors import InputError
 from tonebook.training.clips import Clip, kept_arrays
 from tonebook.training.export import save_model
 from tonebook.training.heard import HEARD_FILE, write_heard
-from tonebook.training.loop import Measures, Step, accelerator, reseed, train, warm_then_decay
+from tonebook.training.loop import Measures, Step, accelerator, kept_steps, reseed, train, warm_then_decay
 from tonebook.training.settings import Count, Positive, Recipe, Share
 from tonebook.training.state import Learner, is_cached, saved_state
 
@@ -60,12 +60,6 @@ class Pretraining(Recipe):
         if self.crop_seconds * RATE / np.prod(self.strides) < 2 * (self.mask_frames + 2):
             raise ValueError("a crop must be over twice as long as a mask")
         return self
-
-    @property
-    def kept_steps(self) -> list[int]:
-        numbers = np.arange(1, self.checkpoints + 1)
-        shares = numbers / self.checkpoints if self.even_checkpoints else 2.0 ** (numbers - self.checkpoints)
-        return sorted({0, *np.rint(self.steps * shares).astype(int).tolist()})
 
     def network(self) -> Any:
         from transformers import Wav2Vec2Config, Wav2Vec2ForPreTraining
@@ -171,7 +165,8 @@ def pretrain(
     identity = digest(recipe.model_dump(), [clip.key for clip in clips], seed)
     code = code_digest(_SOURCES, ("torch", "transformers"))
     folder = Path(out or cache_root() / "training" / digest(identity, code)[:32])
-    checkpoints = {step: folder / f"step-{step}" for step in recipe.kept_steps}
+    kept = kept_steps(recipe.steps, recipe.checkpoints, even=recipe.even_checkpoints)
+    checkpoints = {step: folder / f"step-{step}" for step in kept}
     if out:  # Refuse before any work.
         _check_folder(folder, identity, checkpoints)
     device, length = accelerator().device, round(recipe.crop_seconds * RATE)

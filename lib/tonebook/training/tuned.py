@@ -4,10 +4,11 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import Self
 
 import jiwer
 import numpy as np
@@ -19,6 +20,7 @@ from tonebook.cache import code_digest, digest
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import Utterance, utterances
 from tonebook.encoders.speech import frames_by_time, pool
+from tonebook.errors import InputError, listing
 from tonebook.feature_store import Features, stored_by_shard
 from tonebook.networks.architectures import NETWORK_LIBRARIES
 from tonebook.networks.checkpoints import Checkpoint, load_feature_extractor
@@ -67,6 +69,20 @@ class FineTuned:
     clips: list[Clip]  # Those trained on.
     too_fast: int  # Clips left out, for having more symbols than frames.
     log: pd.DataFrame
+    checkpoints: dict[int, Path]  # By step.
+
+    def at(self, step: int) -> Self:
+        """The model as it was earlier in its training.
+
+        :param step: one of `checkpoints`, which the setting of that name asks for.
+        :returns: another `FineTuned`.
+        """
+        if not (kept := [each for each, path in self.checkpoints.items() if path.is_file()]) or step not in kept:
+            remedy = f"Choose from {listing(kept)}." if kept else "Train with the setting `checkpoints`."
+            raise InputError(f"There is no checkpoint of step {step}. {remedy}")
+        top = deepcopy(self.top)
+        top.load_state_dict(safetensors.torch.load_file(self.checkpoints[step]))
+        return replace(self, top=top, log=self.log.head(step))
 
     def _inputs(self, clips: Sequence[Clip]) -> list[Path]:
         return frozen_output(clips, self.parent, self.frozen, "testing", self.precision)
