@@ -21,6 +21,11 @@ PATHS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def every_path(monkeypatch):
+    monkeypatch.setattr(tuned_cpu, "beats_mkl", lambda: True)
+
+
 def states(folder, precision="float32"):
     checkpoint = speech_checkpoint(folder)
     network = SpeechNetwork(checkpoint, MODEL_CLASSES[checkpoint.config["model_type"]], precision=precision)

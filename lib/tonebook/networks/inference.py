@@ -52,7 +52,8 @@ def for_inference(model: Any, precision: str = "float32") -> Any:
     if is_x86:
         if kind == "whisper" and tuned_cpu.can_attend_in_turn(check):
             tuned_cpu.use_whisper_attention(config)
-        tuned_cpu.use_linears(model, check)
+        if is_rounded or tuned_cpu.beats_mkl():
+            tuned_cpu.use_linears(model, check)
         for name, module in list(model.named_modules()):
             if name.endswith("pos_conv_embed") and isinstance(getattr(module, "conv", None), nn.Conv1d):
                 tuned_cpu.use_channels_last(module, check)

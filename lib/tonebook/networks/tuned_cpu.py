@@ -1,6 +1,6 @@
 """The same arithmetic as the stock modules, arranged for x86 processors. For inference only.
 
-Products are oneDNN's. `@` would use MKL, which is half as fast on AMD's processors.
+With AVX-512, products are oneDNN's: `@` would use MKL, which is half as fast there on AMD's processors.
 """
 
 from collections.abc import Sequence
@@ -19,6 +19,11 @@ _FRAMES_FOR_ALL_HEADS = 400  # Beyond this, the scores of all the heads at once 
 
 def is_available() -> bool:
     return torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
+def beats_mkl() -> bool:
+    """With AVX2 alone, MKL has the faster linear layers."""
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def _linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
