@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from timing import race
 
 from tonebook.cache import digest
-from tonebook.chapters.learning_trajectories.tasks import battery
+from tonebook.chapters.tasks import battery
 from tonebook.feature_store import Features, stored
 from tonebook.probing.layers import Experiment, probe_each
 from tonebook.probing.ridge import ALPHAS, RidgeProbe

@@ -26,9 +26,11 @@
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
+from tonebook.chapters import corpora
 from tonebook.chapters.chokri_classifiers import report
 
-report.show_answer(tonebook.recorded("chokri_classifiers").tables)
+corpora.from_record(record := tonebook.recorded("chokri_classifiers"))
+report.show_answer(record.tables)
 
 # %% [markdown] tags=["recorded"]
 # [The recorded study](../book/studies/chokri_classifiers) has every result. The rest of this page works the method on
@@ -126,9 +128,9 @@ chao = tonebook.chao_numbers(levels, panel="group")
 
 # %% tags=["remove-input"]
 run.keep(group_contours=group_contours, speaker_contours=speaker_contours, chao=chao)
-run_on = corpora.this_run(source.name)
-about = report.About(run_on, everyone(tested)["tone"].value_counts())
-description.show_contours(group_contours, speaker_contours, run_on)
+corpora.from_this_run(source.name)
+tone_counts = everyone(tested)["tone"].value_counts()
+description.show_contours(group_contours, speaker_contours)
 description.show_chao(chao)
 if source.speech and len(groups):
     corpora.play_examples(source.speech, everyone(groups).reset_index(drop=True), by="tone", embed_audio=embed_audio)
@@ -176,7 +178,7 @@ agreement = experiments.cluster_agreement(clustered)
 token_table = token_table.assign(cluster=names)
 run.keep(tokens=token_table, cluster_choice=found.choice, cluster_contours=cluster_contours, cluster_agreement=agreement)
 token_files.write_columns(clustered, source.speech, run.folder / "clusters", {"cluster": "cluster"})
-description.show_clusters(found.choice, cluster_contours, agreement, run_on)
+description.show_clusters(found.choice, cluster_contours, agreement)
 
 # %% [markdown]
 # ## The classifiers
@@ -232,7 +234,7 @@ metrics = tonebook.score_predictions(predictions)
 # %% tags=["remove-input"]
 scores = metrics.loc[:, :"ci_high"]
 run.keep(scores=scores, metrics=metrics, tokens=token_files.with_predictions(token_table, predictions, metrics))
-report.show_scores(metrics, about, speakers=tokens["speaker"].nunique())
+report.show_scores(metrics, tone_counts, speakers=tokens["speaker"].nunique())
 report.show_beside_published(scores)
 
 # %% [markdown]
@@ -247,8 +249,8 @@ details = tonebook.score_tones(predictions)
 headings = ["group", "feature_set", "classifier", "epoch", "part", "loss", "accuracy"]
 history = pd.DataFrame(predictions.attrs["history"], columns=headings).query("feature_set != 'direction'")
 run.keep(tone_metrics=details["tone_metrics"], confusions=details["confusions"], roc=details["roc"].query("feature_set != 'direction'"), learning_curves=history)
-report.show_details(metrics, run_on, **details)
-report.show_learning(history, about)
+report.show_details(metrics, **details)
+report.show_learning(history, tone_counts)
 
 # %% [markdown]
 # ## Does height matter?
@@ -315,7 +317,7 @@ forest_lead = tonebook.compare_classifiers(rivals, first="random forest")
 
 # %% tags=["remove-input"]
 run.keep(resplits=splits, forest_lead=forest_lead)
-report.show_forest(splits, forest_lead, about)
+report.show_forest(splits, forest_lead, tone_counts)
 
 # %% [markdown]
 # ## New words too
@@ -329,7 +331,7 @@ new_words = experiments.new_words(everyone(tested), chosen, seed=seed)
 
 # %% tags=["remove-input"]
 run.keep(new_words=new_words)
-report.show_new_words(new_words, scores, about)
+report.show_new_words(new_words, scores, tone_counts)
 
 # %% [markdown]
 # ## For the next field trip
@@ -351,10 +353,10 @@ suspects = tonebook.find_suspects(
 
 # %% tags=["remove-input"]
 run.keep(points=by_point, speakers_needed=draws, suspects=suspects)
-report.show_points(by_point, about)
-report.show_speakers_needed(draws, about)
+report.show_points(by_point, tone_counts)
+report.show_speakers_needed(draws, tone_counts)
 if judges:
-    report.show_suspects(suspects, source.tracks(cleaned.loc[suspects.index[: report.SHOWN_TOKENS]]), run_on)
+    report.show_suspects(suspects, source.tracks(cleaned.loc[suspects.index[: report.SHOWN_TOKENS]]))
 run.save(data={source.name: source.digest} | ({f"{new.name} (to label)": new.digest} if new else {}))
 
 # %% [markdown]

@@ -31,13 +31,15 @@
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
+from tonebook.chapters import corpora
 from tonebook.chapters.ciwgan import report
 
-record = tonebook.recorded("ciwgan", "women").tables
+corpora.from_record(women := tonebook.recorded("ciwgan", "women"))
+record = women.tables
 report.show_answer(record["models"], record["natural"])
 tonebook.show(
     tonebook.plot.code_contours(record["contours"].query("seed == 0"), record["natural_contours"]),
-    "Mean F0 of the women's four tones, and of the four codes of the first seed's generator, with the code at 2.",
+    "Mean F0 of the women's four tones, and of the four codes of the first seed's generator, with the code at 2. A code that has found a tone has the shape of that tone, in the same colour.",
 )
 
 # %% [markdown] tags=["recorded"]
@@ -125,6 +127,7 @@ confounds = pd.concat(
 # %% tags=["remove-input"]
 for each in heard:
     corpora.show_corpus(each, papers_corpus="Tone Perfect")
+corpora.from_this_run(*(each.name for each in heard))
 thin_speakers = experiment.thin_speakers(clips)
 run.keep(natural=baselines, controls=controls, confounds=confounds, thin_speakers=thin_speakers, **overview.tables(speech))
 report.show_voices(baselines)
@@ -232,11 +235,7 @@ tones = experiment.tone_table([*earlier, outputs], matches)
 
 # %% tags=["remove-input"]
 run.keep(training=training, tones=tones)
-tonebook.show(
-    tonebook.plot.code_training(training),
-    "The measures through training. Each line is a seed, and ends at the figure given above.",
-    name="training",
-)
+report.show_training(training)
 report.show_tones(tones, language=speech.language)
 
 # %% [markdown]

@@ -22,43 +22,36 @@
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# **The explanation is not tested yet.** The recorded fine-tuning learnt to spell, but it never learnt its tone
-# marks. It trained only the top layers of wav2vec2-base-960h, an English speech recogniser, and those layers receive
-# little tone from below. The speech was read sentences from Common Voice, a collection of volunteers' recordings. A model that
-# has not learnt tones cannot show what learning them does, so the small differences in this figure are no evidence
-# either way.
+# **Yes: a model keeps tone when its output needs it.** We taught whisper-tiny.en, a small recogniser of English, to spell single Mandarin
+# syllables. With tone marks, its last layer gains tone. Without them, on the same audio, it loses some. This is a small **stand-in** for the paper's
+# sentences and models: a few minutes of speech, by one man and one woman.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
-from tonebook.chapters.fine_tuning import check, report
+from tonebook.chapters.fine_tuning import report
 
-record = tonebook.recorded("fine_tuning").tables
-arms = record["effects"].query("source == 'trained'")
-measured = check.check_learning(record["training"], "cmn").measured
-tonebook.show(f"On Mandarin sentences from Common Voice, {measured}.")
-report.show_changes(arms, report.About.recorded("mandarin"))
+report.show_answer(tonebook.recorded("fine_tuning"))
 
 # %% [markdown] tags=["recorded"]
-# [The recorded study](../book/studies/fine_tuning) has the rest, with Vietnamese. What follows works through the
-# method. Its default corpus is the Mandarin that comes with the book: single syllables by one man and one woman from
-# Taiwan. That corpus and the default training are small enough for a laptop, and too small to learn the tone marks.
+# [The recorded study](../book/studies/fine_tuning) has the checks and the control. What follows works through the
+# method. It has one seed where the record has three, and so may miss a check that their mean passes.
 
 # %% [markdown]
 # ## Keeping the test clean
 
 # %% tags=["parameters", "hide-input"]
-corpus: str = "sample-mandarin"  # A folder of recordings, a table of intervals, or a name from `tonebook data list`.
-model: str = "facebook/wav2vec2-base-960h"  # The wav2vec2 or Whisper to fine-tune with and without tone marks. Empty for none.
-fine_tuning: dict = {"steps": 100, "batch": 1}  # Its settings. Those given, such as {steps: 450}, add to these. The manual's page on training lists them.
-seeds: int = 1  # How often that experiment is run, each time on another third of the syllables and speakers.
+corpus: str = "sample-mandarin"  # The speech to probe: a folder, a table of intervals, or a name from `tonebook data list`.
+model: str = "openai/whisper-tiny.en"  # The Whisper or wav2vec2 to fine-tune with and without tone marks. Empty for none.
+own_corpus: str = ""  # Other transcribed speech in the probed language, to fine-tune on. If empty, the part of `corpus` that is not set aside for testing.
+other_corpus: str = ""  # Transcribed speech in another language. If given, a third fine-tuning hears as much of that.
+transfer_corpus: str = ""  # Speech in another tone language, whose tones are probed too.
+fine_tuning: dict = {"steps": 300, "learning_rate": 0.00015, "head_learning_rate": 0.01, "masking": 0, "checkpoints": 6}  # Settings of every fine-tuning. Those given, such as {steps: 1200}, add to these. The manual's page on training lists them.
+seeds: int = 1  # How often the experiment is run, each time with another third set aside.
 pairs: list = []  # Models to compare as they are: [before, after], or [before, after, tonal or non-tonal] to name the language of the fine-tuning.
 protocol: str = "nested"  # For `pairs`. nested: repeated splits. published: the paper's single split.
-encoding: str = "model"  # For `pairs`. model: audio prepared as each model's processor says. published: as in the paper's code. unpadded: Whisper without its padding.
+encoding: str = "model"  # For `pairs`. model: audio prepared as each model's processor says. published: as in the paper's code. unpadded: Whisper without its padding. trimmed: also without the silence at each end.
 precision: str = "float32"  # Of all that is encoded. bfloat16 is faster and less exact, where the hardware has it.
 repeats: int = 3  # For `pairs`: how often the syllable types are dealt into five folds.
-other_corpus: str = ""  # Transcribed speech in another language. If given, a miniature is pre-trained and fine-tuned on each language.
-pretraining: dict = {}  # The miniatures' pre-training settings.
-miniature_fine_tuning: dict = {"steps": 1200, "batch": 4, "learning_rate": 0.002}  # The miniatures' fine-tuning settings.
 # The corpus parameters, which every chapter shares.
 seed: int = 0  # For the splits and the training.
 out: str = ""  # Tables go to OUT/results/fine_tuning. If empty, OUT is a new folder under _runs.
@@ -67,12 +60,13 @@ out: str = ""  # Tables go to OUT/results/fine_tuning. If empty, OUT is a new fo
 import pandas as pd
 
 import tonebook
-from tonebook.chapters import confounds, corpora, miniatures, shen
-from tonebook.chapters.fine_tuning import check, effects, report
+from tonebook.chapters import confounds, corpora, lessons, miniatures, shen
+from tonebook.chapters.fine_tuning import effects, report
+from tonebook.chapters.tasks import battery
 from tonebook.corpus import overview
 
 run = tonebook.start("fine_tuning", globals())
-effects.check_models(model, pairs, has_miniatures=bool(other_corpus))
+effects.check_models(model, pairs)
 speech = tonebook.load_corpus(corpus, **run.reading)
 
 # %% tags=["remove-input"]
@@ -80,79 +74,87 @@ corpora.show_corpus(speech)
 run.keep(**overview.tables(speech))
 
 # %% [markdown]
-# Tone marks teach the model the very label that we then probe for. If it were tested on syllables from its own
-# lessons, memory would pass for hearing. So a third of the syllable types are set aside, and a third of the
-# speakers where six or more have ten tokens each. Their audio is cut out of everything that fine-tuning hears, and the
-# probe is tested on them alone. Each seed sets aside another third.
+# Tone marks teach the model the very label that we then probe for. If it were tested on its own lessons, memory would
+# pass for hearing. So the probe is tested only on audio that fine-tuning never heard: a third of the speakers, or all of
+# them if the lessons come from `own_corpus`. And for a third of the syllable types, the *reserved* ones, the tone is never taught. They
+# are heard and spelt, but any mark after them counts as right. A corpus with under six speakers has none to spare, so there
+# the reserved types are cut out of the lessons, and they alone are tested.
 
 # %%
-syllables = speech.syllables
-neutral = shen.neutral_tones(speech.language)  # Left out, as in the paper.
-turns = range(seeds if model else 0)
-reserves = [tonebook.reserve(syllables, turn=turn, seed=seed) for turn in turns]
-splits = [reserved.splits(exclude=neutral) for reserved in reserves]
-if model:
-    miniatures.check_unheard(speech, splits, [model])
-if pairs or not model:  # Ready-made models can be tested on every type in turn.
-    folds = tonebook.group_splits(
-        syllables, exclude=neutral, protocol=protocol, repeats=repeats, seed=seed
+syllables, language = speech.syllables, speech.language
+planned = lessons.plan_lessons(speech, own_corpus, seeds=seeds if model else 0, seed=seed)
+tasks = [  # For each seed, splits as from `tonebook.group_splits`: of tones, and of consonants.
+    battery(syllables, language, testable=taught.is_unheard, seed=seed + turn).main
+    for turn, taught in enumerate(planned)
+]
+pooled = {task: tonebook.pool_splits([each[task] for each in tasks]) for task in tasks[0]} if model else {}
+if pairs:  # Ready-made models can be tested on every token.
+    pooled["pairs"] = tonebook.group_splits(
+        syllables, exclude=shen.neutral_tones(language), protocol=protocol,
+        repeats=repeats, seed=seed,
     )
 
 # %% [markdown]
 # Before any model listens, we ask how well tone can be guessed on those test syllables from one fact alone, such as
-# the speaker. A probe's score is evidence of tone only where it goes beyond that.
+# the speaker. A probe's score is evidence of tone only where it goes beyond that. We also score the last chapter's
+# *phonetician's baseline*: pitch in its context, duration, intensity and voice quality.
 
 # %%
-test = tonebook.pool_splits(splits) if model else folds
+test = pooled["tone" if model else "pairs"]
 guessed = tonebook.check_confounds(
     syllables, cv=test, resample=["segments"], guesses=tonebook.segment_guesses(test)
 )
+baselines = shen.baseline_scores(speech, pooled, seed=seed)
 
 # %% tags=["remove-input"]
-about = report.About.of(corpora.this_run(speech.name), guessed)
-confounds.show_confounds(guessed, run_on=about.run_on)
-run.keep(confounds=guessed)
+confounds.show_confounds(guessed)
+run.keep(confounds=guessed, baselines=baselines)
+if model:
+    miniatures.check_unheard(speech, [test], [model])
+if model and transfer_corpus:  # Read now, so that a fault in it stops the run before any training.
+    abroad = tonebook.load_corpus(transfer_corpus)
+    neutral = shen.neutral_tones(abroad.language)
+    folds = tonebook.group_splits(abroad.syllables, exclude=neutral, repeats=1, seed=seed)
+    miniatures.check_unheard(abroad, [folds], [model])
 
 # %% [markdown]
 # ## One model, two targets
 #
-# Both runs learn to spell by connectionist temporal classification (CTC), which the primer explains.
-# After each syllable, one writes a tone
+# By default the model is the encoder of whisper-tiny.en, a small recogniser of English, and all of it is trained. Both runs, or
+# *arms*, learn to spell by connectionist temporal classification (CTC), which the primer explains. After each syllable, one writes a tone
 # mark and the other a plain boundary, so the targets are equally long. They start from the same weights and see
-# the same batches. By default only the top layers are trained. The output of the others is computed once and kept, which
-# is what brings the experiment within reach of a laptop. [The manual](../docs/training.md#fine-tuning-settings) lists the settings.
+# the same batches. [The manual](../docs/training.md#fine-tuning-settings) lists the settings.
 
 # %%
-targets = {"without tone marks": False, "with tone marks": True}
-states, runs, logs = [{} for _ in turns], [], {}
-for turn, reserved in enumerate(reserves):
-    lessons = tonebook.cut_clips(speech, reserved.for_fine_tuning)
-    unheard = tonebook.cut_clips(speech, ~reserved.for_pretraining, trim=False)
-    for name, tones in targets.items():
-        tuned = tonebook.fine_tune(
-            lessons, model, tones=tones, precision=precision, seed=seed + turn,
-            name=f"Fine-tuning {name}", **fine_tuning,
+tuned, runs, other = [{} for _ in planned], [], None
+for turn, taught in enumerate(planned):
+    arms = {
+        "without tone marks": (taught, {"tones": False}),
+        "with tone marks": (taught, {"withhold": taught.withheld}),
+    }
+    if other_corpus:
+        other = lessons.other_language(other_corpus, taught, model, fine_tuning, seed=seed + turn)
+        arms[other.name] = (other, {"batch": other.batch})
+    for name, (heard, options) in arms.items():
+        tuned[turn][name] = tonebook.fine_tune(
+            heard.clips, model, precision=precision, seed=seed + turn,
+            name=f"Fine-tuning {name}", **fine_tuning | options,
         )
-        states[turn][name] = tuned.encode_trained_layers(speech)
-        errors = tuned.error_rates(unheard)
-        runs.append(effects.run_facts(tuned, name, seed + turn).join(errors))
-        logs[name, seed + turn] = tuned.log
+        runs.append(lessons.run_facts(tuned[turn][name], heard.held_out, name, seed + turn))
 
 # %% [markdown]
-# The experiment could show an effect only if the run with marks has learnt them. **The check** is that it gets at
-# most 30% of the tones wrong in held-out Mandarin, or 40% in any other language.
-
-# %%
-if model:
-    training = pd.concat(runs, ignore_index=True)
-    learnt = check.check_learning(training, speech.language)
+# The experiment could show an effect only if the arm with marks has learnt them. **The check** is that it gets at
+# most 30% of the tones wrong in held-out Mandarin, or 40% in any other language. The two arms must also spell about
+# equally well, or they would differ in more than tone.
 
 # %% tags=["remove-input"]
+trained_on = [clip for each in tuned for arm in each.values() for clip in arm.clips]
 if model:
-    training_log = miniatures.stacked_logs(logs, ["model", "seed"], bins=30)
-    design = pd.DataFrame({"speakers_held_out": [reserved.speakers is not None], "tested": len(test.tested)})
-    report.show_training(training, training_log, design, learnt, about.run_on)
-    run.keep(training=training, training_log=training_log, design=design)
+    logs = {(name, seed + turn): arm.log for turn, each in enumerate(tuned) for name, arm in each.items()}
+    new_voices = all(taught.has_new_voices for taught in planned)
+    run.keep(training=pd.concat(runs), training_log=miniatures.stacked_logs(logs, ["model", "seed"], bins=30))
+    run.keep(design=pd.DataFrame({"speakers_held_out": [new_voices], "tested": len(set(test.tested))}))
+    report.show_training(run.tables)
 else:
     tonebook.show("This run skips that experiment: `model` is empty.")
 
@@ -160,27 +162,65 @@ else:
 # ## Before and after
 #
 # The probe is the last chapter's, applied to every layer. Each difference is taken on the same test syllables,
-# and its 95% interval comes from resampling syllable types. Frozen layers are the parent's own, so there the
-# difference is exactly zero.
+# and its 95% interval comes from resampling syllable types. Consonants are the control: both arms have to write
+# them, so tone marks should make little difference there.
+
 
 # %%
-changes, origins = [], []
+def layers_of(heard: tonebook.Corpus, turn: int) -> dict[str, tonebook.Features]:
+    """The parent's layers, and those of one seed's arms."""
+    parent = tonebook.encode(heard, model, encoding="unpadded", precision=precision)
+    return {"parent": parent} | {
+        name: arm.encode_trained_layers(heard) for name, arm in tuned[turn].items()
+    }
+
+
+origins = []
 if model:
-    parent = tonebook.encode(speech, model, encoding="unpadded", precision=precision)
-    probes = [
-        tonebook.fit_probes({"parent": parent, **states[turn]}, splits[turn])
-        for turn in turns
-    ]
-    changes.append(effects.of_targets(probes, model))  # `compare_layers`, thrice.
-    by_seed = effects.by_seed(probes, model, seed)
-    outcome = check.outcome(changes[0], learnt, guessed)
-    origins.append(parent.origin)
+    states = [layers_of(speech, turn) for turn in range(seeds)]
+    probes = list(map(tonebook.probe_tasks, states, tasks))
+    on_tone = [each["tone"] for each in probes]
+    origins.append(states[0]["parent"].origin)
+    arms = effects.Arms(origins[0]["name"], other)
+    changes = arms.compared(on_tone)  # `tonebook.compare_layers`, for each arm.
+    run.keep(effects=changes, by_seed=arms.by_seed(on_tone, seed))
+    run.keep(by_type=arms.by_type(on_tone, planned))
+    if "consonant" in pooled:
+        run.keep(control=arms.compared([each["consonant"] for each in probes]))
 
 # %% tags=["remove-input"]
 if model:
-    report.show_effects(changes[0], about, "targets")
-    report.say_outcome(changes[0], by_seed, tuned.frozen, outcome)
-    run.keep(by_seed=by_seed, effects=changes[0])
+    report.show_changes(changes, baselines)
+    report.show_last_layer(changes)
+    report.say_outcome(run.tables)
+    report.show_by_type(run.tables["by_type"])
+    if "consonant" in pooled:
+        report.show_changes(run.tables["control"], baselines, "consonant")
+
+# %% [markdown]
+# ## Does it carry over to another language?
+#
+# The paper's Mandarin model read Vietnamese tones no better than its English one. With `transfer_corpus`, the
+# same fine-tuned models are probed for the tones of a language that they were not taught.
+
+# %%
+if model and transfer_corpus:
+    lessons.refuse_shared(abroad, trained_on)
+    carried = [tonebook.fit_probes(layers_of(abroad, turn), folds) for turn in range(seeds)]
+    transfer = arms.compared(carried)
+
+# %% tags=["remove-input"]
+data = {speech.name: speech.digest}
+if model and transfer_corpus:
+    baselines = pd.concat([baselines, shen.baseline_scores(abroad, {"transfer": folds}, seed=seed)])
+    corpora.from_this_run(abroad.name)
+    report.show_changes(transfer, baselines, "transfer")
+    corpora.from_this_run(speech.name)
+    report.show_last_layer(transfer)
+    data[abroad.name] = abroad.digest
+    run.keep(transfer=transfer, baselines=baselines)
+else:
+    tonebook.show("This run has no `transfer_corpus`.")
 
 # %% [markdown]
 # ## The paper's own contrast
@@ -190,68 +230,42 @@ if model:
 # %%
 given = []
 for (before, after, kind), name in zip(pairs, effects.pair_names(pairs), strict=True):
-    miniatures.check_unheard(speech, [folds], [before, after])
+    miniatures.check_unheard(speech, [pooled["pairs"]], [before, after])
     pair = {
         stage: tonebook.encode(speech, path, encoding=encoding, precision=precision)
         for stage, path in {"before": before, "after": after}.items()
     }
-    change = tonebook.compare_layers(tonebook.fit_probes(pair, folds), *pair)
+    change = tonebook.compare_layers(tonebook.fit_probes(pair, pooled["pairs"]), *pair)
     given.append(effects.labelled(change, name, kind, "given"))
     origins += [features.origin for features in pair.values()]
 
 # %% tags=["remove-input"]
 if given:
-    report.show_effects(pd.concat(given), about, "pairs")
-    run.keep(effects=pd.concat(given + changes))
-
-# %% [markdown]
-# With `other_corpus`, two *miniatures*, tiny models of wav2vec2's kind, are pre-trained as in the next chapter.
-# Each is fine-tuned on its own language.
-
-# %%
-sets = miniatures.training_sets(speech, other_corpus, seed=seed)
-trained = {
-    each.name: tonebook.pretrain(each.clips, seed=seed, **pretraining) for each in sets
-}
-if sets:
-    from_scratch, their_runs, their_log = effects.each_on_its_own_language(
-        speech, other_corpus, sets, trained, precision=precision, seed=seed,
-        **miniature_fine_tuning,
-    )
-    they_learnt = check.check_learning(their_runs, speech.language, letters=True)
-
-# %% tags=["remove-input"]
-if sets:
-    first_runs, first_log = miniatures.pretraining_tables(sets, trained)
-    report.show_runs(their_runs, they_learnt)
-    report.show_effects(from_scratch, about, "miniatures")
-    if sets[0].hears_probed_voices:
-        tonebook.show("Only one of the two has heard the probed voices, so the comparison between them tests nothing.")
-    run.keep(miniature_training=their_runs, miniature_training_log=their_log)
-    run.keep(pretraining=first_runs, pretraining_log=first_log)
-    run.keep(effects=pd.concat([*given, *changes, from_scratch]))
-if not (pairs or sets):
-    tonebook.show("This run has neither `pairs` nor `other_corpus`.")
-elif warning := confounds.warning(guessed):
-    tonebook.show(warning)
-run.save(data={speech.name: speech.digest} | miniatures.digests(sets), models=origins)
+    report.show_changes(pd.concat(given), baselines, "pairs")
+    report.show_last_layer(pd.concat(given))
+    run.keep(effects=pd.concat([*given, run.tables.get("effects")]))
+    if warning := confounds.warning(guessed):
+        tonebook.show(warning)
+else:
+    tonebook.show("This run has no `pairs`.")
+run.save(data=data | lessons.digests(trained_on), models=origins)
 
 # %% [markdown]
 # ## What this can and cannot show
 #
-# The paper fine-tunes whole models on hundreds of hours. A few layers trained on minutes of speech can at best
-# show which way the targets push a model, and only if they pass the check. A parent that already spells English
-# has also lost much of its tone at the top, so it has little left to lose there.
+# The paper fine-tunes self-supervised models on hundreds of hours. Here a small model that could already write
+# English is trained for minutes. That shows which way the targets push a model, and not how far they would push a large one.
 #
 # ## What to try
 #
-# Add these to `tonebook run fine_tuning`.
+# Add these to `tonebook run fine_tuning`. Sentences need more steps than single syllables do.
 #
 # | Question | Parameters |
 # |---|---|
-# | Does it hold for my recordings? | `-p corpus recordings/ -p language vie` |
-# | Do more layers gain more? | `-p fine_tuning '{trained_layers: 6}'` |
-# | What if a whole model is trained? | `-p model openai/whisper-tiny.en -p fine_tuning '{steps: 1200}'` |
-# | Does longer training pass the check? | `-p fine_tuning '{steps: 2000}'` |
+# | Does it hold for my recordings? | `-p corpus recordings/ -p language cmn -p fine_tuning '{steps: 1200}'` |
+# | What if the model has tone to lose? | `-p model openai/whisper-tiny` |
+# | Is the top layer enough? | `-p fine_tuning '{trained_layers: 1}'` |
+# | What does English do to it? | `-p other_corpus sample-english` |
+# | Does it carry over to Vietnamese? | `-p transfer_corpus common-voice-vi` |
 # | How much does the split matter? | `-p seeds 3` |
 # | What did my own fine-tuning do? | `-p model '' -p pairs '[[base/, tuned/]]'` |

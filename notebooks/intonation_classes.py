@@ -58,6 +58,7 @@ run = tonebook.start("intonation_classes", globals())
 
 import pandas as pd
 
+from tonebook.chapters import corpora
 from tonebook.chapters.intonation_classes import control, designs, example, experiments, report
 from tonebook.corpus import overview
 
@@ -74,6 +75,7 @@ melody = tonebook.measure_melody(speech, pause=pause)
 # %% tags=["remove-input"]
 about = overview.tables(speech, unvoiced=melody.unvoiced)
 run.keep(thin_speakers=melody.thin_speakers, **about)
+corpora.from_this_run(speech.name)
 report.show_corpus(about["corpus"], about["skip_counts"], melody.thin_speakers)
 
 # %% [markdown]

@@ -6,8 +6,27 @@ open:
     english: {corpus: librispeech-sample, recognised: 112}
 
   tone_encoding:
-    mandarin: {corpus: common-voice-zh, precision: bfloat16, text_corpus: thchs30-text}
-    vietnamese: {corpus: common-voice-vi, precision: bfloat16}
+    mandarin:
+      <<: &seven_models
+        models:
+          facebook/wav2vec2-base-960h: non-tonal
+          openai/whisper-tiny.en: non-tonal
+          openai/whisper-base.en: non-tonal
+          openai/whisper-small.en: non-tonal
+          openai/whisper-tiny: tonal
+          openai/whisper-base: tonal
+          openai/whisper-small: tonal
+        encoding: trimmed
+        precision: bfloat16
+        untrained: false
+        repeats: 1
+        nonlinear: true
+      corpus: common-voice-zh-large
+      third_tone_sandhi: true
+      training_sizes: [100, 1000, 10000]
+    vietnamese: {<<: *seven_models, corpus: common-voice-vi}
+    vietnamese-south: {<<: *seven_models, corpus: common-voice-vi-south, nonlinear: false, tone_map: {"4": "3"}}
+    mandarin-small: {corpus: common-voice-zh, precision: bfloat16, text_corpus: thchs30-text}
     mandarin-cues:
       corpus: common-voice-zh
       encoding: unpadded
@@ -22,30 +41,39 @@ open:
       training_sizes: [100, 300, 1000, 3000]
 
   fine_tuning:
-    mandarin:
-      corpus: common-voice-zh
-      seeds: 3
-      fine_tuning: {steps: 450, batch: 2}
-      other_corpus: librispeech-sample
-      pretraining: &miniature {steps: 4000, checkpoints: 7}
-    vietnamese: {corpus: common-voice-vi, seeds: 3, fine_tuning: {steps: 450, batch: 2}}
+    mandarin: {seeds: 3}
 
   learning_trajectories:
     mandarin:
       corpus: common-voice-zh
+      model: ""
       other_corpus: librispeech-sample
-      pretraining: *miniature
+      pretraining: &miniature {steps: 4000, checkpoints: 7}
       reference_models:
         facebook/wav2vec2-base-960h: non-tonal
         openai/whisper-tiny.en: non-tonal
         openai/whisper-tiny: tonal
     isolated:
       corpus: audio-cmn
+      model: ""
       own_corpus: common-voice-zh
       reserve_own: true # So these are the checkpoints of the run above.
       other_corpus: librispeech-sample
       pretraining: *miniature
       reference_models: {}
+    learner: {reference_models: {}}
+    listeners:
+      corpus: common-voice-zh-large
+      model: ""
+      encoding: trimmed
+      precision: bfloat16
+      reference_models:
+        openai/whisper-tiny: tonal
+        openai/whisper-tiny.en: non-tonal
+        openai/whisper-base: tonal
+        openai/whisper-base.en: non-tonal
+        openai/whisper-small: tonal
+        openai/whisper-small.en: non-tonal
 
   chokri_classifiers:
     muong: {corpus: muong, resplits: 20}
@@ -114,11 +142,11 @@ paper:
       model: ""
     vietnamese: {<<: *fine_tuning, corpus: vivos}
   learning_trajectories:
-    mandarin:
+    mandarin: &checkpoints
       corpus: thchs30
       protocol: published
       encoding: published
-      other_corpus: ""
+      model: ""
       reference_models: {}
       series_training: {English: non-tonal, Mandarin: tonal}
       series:
@@ -142,6 +170,11 @@ paper:
           65000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-65000
           75000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-75000
           85000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-85000
+    listeners:
+      <<: *checkpoints
+      series:
+        English: {85000: techsword/wav2vec2-base-english-librispeech730h@ckpt-85000}
+        Mandarin: {85000: techsword/wav2vec2-base-mandarin-magicdata@ckpt-85000}
   ciwgan:
     mandarin:
       corpus: tone-perfect # By request only: give your copy with -p corpus PATH -p language cmn.

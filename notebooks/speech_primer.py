@@ -63,8 +63,8 @@ def play(sounds: dict, caption: str = "") -> None:
 
 if not own:
     tonebook.show("These recordings have too little voicing to take apart, so the pictures show the embedded English.")
-run_on = corpora.this_run(recordings.name if own else "sample-english")
-report.show_clip(clip, embed_audio=embed_audio, run_on=run_on)
+corpora.from_this_run(pictured := recordings.name if own else "sample-english")
+report.show_clip(clip, embed_audio=embed_audio)
 
 # %% [markdown]
 # ## Sampling
@@ -92,7 +92,7 @@ figure = tonebook.plot.spectrograms(
 )
 
 # %% tags=["remove-input"]
-tonebook.show(figure, f"The recording and two sparser samplings of it. Darker is louder. Both are empty above 2 kHz, and the aliased one has gained sound below. {run_on}", name="aliasing")
+tonebook.show(figure, "The recording and two sparser samplings of it. Darker is louder. Both are empty above 2 kHz, and the aliased one has gained sound below.", name="aliasing")
 play(sounds)
 
 # %% [markdown]
@@ -118,7 +118,7 @@ periods = clip.samples[round(16_000 * time) :][:320]  # 20 ms.
 figure = tonebook.plot.vowel(periods, narrow.asof(time), formants.loc[time])
 
 # %% tags=["remove-input"]
-tonebook.show(figure, f"The loudest vowel, at {time:.2f} s: its samples, and its spectrum. {run_on}", name="vowel")
+tonebook.show(figure, f"The loudest vowel, at {time:.2f} s: its samples, and its spectrum.", name="vowel")
 tonebook.show(report.describe_vowel(clip.pitch.set_index("time")["f0"][time], formants.loc[time]))
 play({"that vowel": clip.samples[max(round(16_000 * (time - 0.08)), 0) :][:2560]})
 
@@ -132,7 +132,7 @@ windows = {"A window of 5 ms": broad, "A window of 40 ms": narrow}
 figure = tonebook.plot.spectrograms(windows, tracks=formants)
 
 # %% tags=["remove-input"]
-tonebook.show(figure, f"Two spectrograms of the recording. The dots are the first three formants. They follow the broad bands of the short window, while the thin stripes of the long one are harmonics. {run_on}", name="spectrograms")
+tonebook.show(figure, "Two spectrograms of the recording. The dots are the first three formants. They follow the broad bands of the short window, while the thin stripes of the long one are harmonics.", name="spectrograms")
 
 # %% [markdown]
 # ## F0, semitones and mels
@@ -152,7 +152,9 @@ notes = {
 }
 
 # %% tags=["remove-input"]
+corpora.from_this_run()
 report.show_scales([semitones, mels], notes)
+corpora.from_this_run(pictured)
 
 # %% [markdown]
 # A pitch tracker looks for the period at which the wave repeats, and can be fooled. A wave that repeats every
@@ -172,7 +174,7 @@ tracks = {
 figure = tonebook.plot.pitch_tracks(tracks)
 
 # %% tags=["remove-input"]
-tonebook.show(figure, f"One recording, tracked with different pitch ranges. {run_on}", name="pitch_ranges")
+tonebook.show(figure, "One recording, tracked with different pitch ranges.", name="pitch_ranges")
 medians = [f"{name}, {track['f0'].median():.0f} Hz" for name, track in tracks.items() if track["f0"].any()]
 tonebook.show(f"The median F0 is: {'; '.join(medians)}.")
 play({name: report.hum(track) for name, track in tracks.items()}, "Each track, hummed by a synthetic voice.")
@@ -201,7 +203,7 @@ views = {
 figure = tonebook.plot.spectrograms(views)
 
 # %% tags=["remove-input"]
-tonebook.show(figure, f"Two compact descriptions of the recording. Darker is more. The last panel is the first with its fine stripes smoothed away. {run_on}", name="mfccs")
+tonebook.show(figure, "Two compact descriptions of the recording. Darker is more. The last panel is the first with its fine stripes smoothed away.", name="mfccs")
 sounds = {f"from {bands.shape[1]} mel bands": sound_of(bands), f"from {mfccs.shape[1]} MFCCs": sound_of(outline)}
 play(sounds, "Sound rebuilt from each description alone.")
 
@@ -225,7 +227,9 @@ measures = tonebook.measure_voices(
 # %% tags=["remove-input"]
 skips = overview.skip_tables(measures.attrs["skipped"])
 run.keep(measures=measures, **skips)
-report.show_measures(measures, skips["skip_counts"], corpora.this_run(recordings.name))
+corpora.from_this_run(recordings.name)
+report.show_measures(measures, skips["skip_counts"])
+corpora.from_this_run(pictured)
 
 # %% [markdown]
 # ## Changing the melody
@@ -241,7 +245,7 @@ rise = [(accent, 0.8 * median), (end, 1.8 * median)]  # Seconds and hertz.
 question = tonebook.resynthesise(clip, [*kept, *rise])
 
 # %% tags=["remove-input"]
-caption = f"The recording's pitch, and that of a resynthesis with a final rise. They part shortly before the last accent. {run_on}"
+caption = "The recording's pitch, and that of a resynthesis with a final rise. They part shortly before the last accent."
 report.show_melodies({"as recorded": clip, "question": question}, caption, name="question", embed_audio=embed_audio)
 
 # %% [markdown]
@@ -255,8 +259,10 @@ chao = {"tone 1": "55", "tone 2": "335", "tone 3": "214", "tone 4": "51"}
 tones = {name: tonebook.impose_tone(ma, levels) for name, levels in chao.items()}
 
 # %% tags=["remove-input"]
-caption = f"One recorded “ma”, resynthesised as mother, hemp, horse and scold. Only the pitch differs. {corpora.this_run('sample-mandarin')}"
+caption = "One recorded “ma”, resynthesised as mother, hemp, horse and scold. Only the pitch differs."
+corpora.from_this_run("sample-mandarin")
 report.show_melodies(tones, caption, name="tones", embed_audio=embed_audio)
+corpora.from_this_run(pictured)
 
 # %% [markdown]
 # ## Writing intonation down: ToBI
@@ -279,7 +285,7 @@ marks = ["H* L-L%", "L* H-H%", "L+H* L-H%", "L*+H L-H%", "H* H-L%", "L+H* L-L%"]
 tunes = {tune: tonebook.impose_tune(clip, tune) for tune in marks}
 
 # %% tags=["remove-input"]
-caption = f"Tunes on the same words, as measured after resynthesis. Compare the ends: H-H% rises, and L-L% falls. {run_on}"
+caption = "Tunes on the same words, as measured after resynthesis. Compare the ends: H-H% rises, and L-L% falls."
 report.show_melodies(tunes, caption, name="tunes", embed_audio=embed_audio, apart=True)
 
 # %% [markdown]
@@ -291,7 +297,7 @@ report.show_melodies(tunes, caption, name="tunes", embed_audio=embed_audio, apar
 breaks = {f"break {n}": tonebook.impose_break(clip, n) for n in (1, 3, 4)}
 
 # %% tags=["remove-input"]
-caption = f"Breaks of different strengths at the same place. The stronger the break, the more the melody marks it. {run_on}"
+caption = "Breaks of different strengths at the same place. The stronger the break, the more the melody marks it."
 report.show_melodies(breaks, caption, name="breaks", embed_audio=embed_audio, apart=True)
 
 # %% [markdown]
@@ -312,7 +318,7 @@ merged = best[best != best.shift()]
 heard = "".join(merged[merged != "·"]).replace("|", " ")
 
 # %% tags=["remove-input"]
-report.show_recognition(clip, posteriors, heard, embed_audio=embed_audio, run_on=run_on)
+report.show_recognition(clip, posteriors, heard, embed_audio=embed_audio)
 
 # %% [markdown]
 # The **word error rate** counts the words that must be substituted, deleted or inserted to get from the

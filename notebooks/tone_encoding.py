@@ -21,20 +21,17 @@
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# They keep it, but here less of it than a phonetician can measure. We probed read Mandarin sentences from Common Voice, a
-# small stand-in for the paper's corpus. Two English models, wav2vec2-base-960h and whisper-tiny.en, beat the F0
-# contour in their middle layers. They lose to a **phonetician's baseline**: F0 with its neighbours' contours, duration,
-# intensity and voice quality, under a nonlinear classifier. They still add something to it. Only the multilingual
-# whisper-tiny, which has heard Mandarin, beats it alone. All three were trained to transcribe, where the models
-# behind the paper's finding were only self-supervised.
+# They keep it, though no more of it than a phonetician can measure. We probed four hours of read Mandarin sentences from Common Voice, a
+# stand-in for the paper's corpus. The models are wav2vec2-base-960h and three sizes of Whisper, each English-only (*.en*) and multilingual. The opponent is a
+# **phonetician's baseline**: pitch (F0) with its neighbours' contours, duration, intensity and voice quality, under a nonlinear classifier.
+# Under the paper's linear probe no English model beats it, though each adds something to it. Every Whisper that has heard Mandarin beats it, and beats its own
+# twin, the more so the larger it is. All seven were trained to transcribe, where the models behind the paper's finding were only self-supervised.
 
 # %% tags=["recorded", "remove-input"]
 import tonebook
 from tonebook.chapters.tone_encoding import cue_report
 
-record = tonebook.recorded("tone_encoding", "mandarin-cues").tables
-cue_report.show_rivals(record["rivals"], record["rival_leads"])
-tonebook.show(cue_report.standing(record["rivals"], record["rival_leads"]))
+cue_report.show_answer(tonebook.recorded("tone_encoding"))
 
 # %% [markdown] tags=["recorded"]
 # [The recorded study](../book/studies/tone_encoding) has each layer, what carries the tone, sandhi, and Vietnamese.
@@ -56,7 +53,7 @@ hold_out: list = []  # More columns to keep apart, such as speaker, sentence or 
 exclude: list = []  # Labels to leave out.
 neutral_tone: bool = False  # Whether Mandarin's neutral tone is one of the tones to predict.
 protocol: str = "nested"  # nested: repeated splits, with every choice made on inner folds. published: the paper's single split.
-encoding: str = "model"  # model: audio prepared as each model's processor says. published: raw waveforms and proportional frames, as in the paper's code. unpadded: as model, but Whisper hears no padding.
+encoding: str = "model"  # model: audio prepared as each model's processor says. published: raw waveforms and proportional frames, as in the paper's code. unpadded: as model, but Whisper hears no padding. trimmed: also without the silence at each end.
 precision: str = "float32"  # Of the speech models. bfloat16 is faster and less exact, where the hardware has it.
 repeats: int = 3  # How often the groups are dealt into five folds.
 alphas: list = [0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0]  # The ridge penalties to choose from. These are the paper's.
@@ -194,7 +191,6 @@ accuracy, best = probes.by_layer(), probes.best_layers()
 # %% tags=["remove-input"]
 report.show_layers(accuracy, kinds, target)
 tonebook.show(confounds.warning(guessed, target) or report.leaders(best, kinds))
-tonebook.show(report.peaks(comparisons.peak_depths(accuracy, kinds)))
 report.show_scores(best, protocol)
 run.keep(accuracy=accuracy, best_layers=best, features=kinds)
 
@@ -216,15 +212,18 @@ run.keep(shuffled=shuffled)
 #
 # The paper reports orderings, so orderings are what we can test. Each comparison is a difference in accuracy
 # on the same syllables, with its own interval. A finding *holds* if every interval lies on the paper's side of
-# zero, and *does not hold* if any lies wholly on the other. The intervals are not corrected for their number.
+# zero, and *does not hold* if any lies wholly on the other. The intervals are not corrected for their number. A multilingual
+# Whisper is compared only with the English-only one of its own size, if that takes part.
 
 # %%
 differences = comparisons.papers_orderings(probes, kinds)
 verdicts = comparisons.judge_orderings(differences, guessed, best)
+twins = comparisons.twin_leads(probes, kinds)
 
 # %% tags=["remove-input"]
 report.show_verdicts(verdicts, speech.stands_in_for, target)
-run.keep(comparisons=differences)
+report.show_twins(twins)
+run.keep(comparisons=differences, twins=twins)
 
 # %% [markdown]
 # ## A phonetician's baseline
@@ -267,7 +266,7 @@ if nonlinear:
 if nonlinear:
     standings, margins = rivals.scores(fitted), rivals.leads(fitted, trained)
     cue_report.show_rivals(standings, margins)
-    cue_report.show_rival_leads(margins)
+    cue_report.show_rival_leads(standings, margins)
     run.keep(rivals=standings, rival_leads=margins)
 
 # %% [markdown]
@@ -320,11 +319,11 @@ if training_sizes:
 # %%
 confusions = probes.confusions()
 shown = confusions[confusions["features"].isin([*trained, "normalised F0"])]
-caption = "Confusions at the best layer, in percent of each row."
+caption = "Confusions at the best layer, in percent of each row. A dark cell off the diagonal is a common mistake."
 tonebook.show(tonebook.plot.confusions(shown), caption, name="confusions")
 
 points = tonebook.project_layers(features[first], splits, layers=[1, -1], seed=seed)
-caption = f"Held-out syllables inside {first}, coloured by {target}."
+caption = f"Held-out syllables inside {first}, coloured by {target}. The less the colours mix, the better the layer holds it."
 tonebook.show(tonebook.plot.projection(points), caption, name="projection")
 
 # %% [markdown]
@@ -345,8 +344,7 @@ gaps = comparisons.protocol_gaps(protocols)
 # %% tags=["remove-input"]
 caption = "Accuracy at the best layer under the two protocols, with 95% intervals."
 figure = tonebook.plot.intervals(protocols, hue="protocol")
-tonebook.show(figure, caption, name="protocols")
-tonebook.show(report.gaps(gaps))
+tonebook.show(figure, f"{caption} {report.gaps(gaps)}", name="protocols")
 run.keep(confusions=confusions, protocols=protocols)
 
 # %% [markdown]
@@ -378,4 +376,4 @@ run.save(data={speech.name: speech.digest}, models=[each.origin for each, _ in e
 # | Is a changed third tone a second? | `-p corpus common-voice-zh -p third_tone_sandhi true` |
 # | Are my boundaries good enough? | `-p moved_ms '[20, 40]'` |
 # | How much must I record? | `-p training_sizes '[100, 300]'` |
-# | Can it go faster? | `-p precision bfloat16 -p encoding unpadded` |
+# | Can it go faster? | `-p precision bfloat16 -p encoding trimmed` |

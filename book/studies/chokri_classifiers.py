@@ -10,14 +10,16 @@
 
 # %% tags=["remove-input"]
 import tonebook
+from tonebook.chapters import corpora
 from tonebook.chapters.chokri_classifiers import description, report
 
 record = tonebook.recorded("chokri_classifiers")
 tables = record.tables
-about = report.About.recorded(tables)
+tone_counts = tables["cleaning"]["tokens"]
+corpora.from_record(record)
 tonebook.show(record.describe())
 description.show_tokens(tables["corpus"], tables["skip_counts"], tables["cleaning"], tables["left_out"])
-description.show_contours(tables["group_contours"], tables["speaker_contours"], about.run_on)
+description.show_contours(tables["group_contours"], tables["speaker_contours"])
 description.show_chao(tables["chao"])
 
 # %% [markdown]
@@ -37,7 +39,7 @@ description.show_cues(tables["cues"])
 # Here the contours are clustered by k-means, which is never told their tones.
 
 # %% tags=["remove-input"]
-description.show_clusters(tables["cluster_choice"], tables["cluster_contours"], tables["cluster_agreement"], about.run_on)
+description.show_clusters(tables["cluster_choice"], tables["cluster_contours"], tables["cluster_agreement"])
 
 # %% [markdown]
 # ## The classifiers on new speakers
@@ -48,9 +50,9 @@ description.show_clusters(tables["cluster_choice"], tables["cluster_contours"], 
 # An ROC (receiver operating characteristic) curve shows how well one tone can be picked from the rest.
 
 # %% tags=["remove-input"]
-report.show_scores(tables["metrics"], about, speakers=tables["corpus"]["speakers"].item())
+report.show_scores(tables["metrics"], tone_counts, speakers=tables["corpus"]["speakers"].item())
 report.show_beside_published(tables["scores"])
-report.show_details(tables["metrics"], about.run_on, **{name: tables[name] for name in ("tone_metrics", "confusions", "roc")})
+report.show_details(tables["metrics"], **{name: tables[name] for name in ("tone_metrics", "confusions", "roc")})
 
 # %% [markdown]
 # ## Does height matter?
@@ -63,15 +65,15 @@ report.show_height(tables["height_gain"])
 # ## Other splits, and new words
 
 # %% tags=["remove-input"]
-report.show_forest(tables["resplits"], tables["forest_lead"], about)
-report.show_new_words(tables["new_words"], tables["scores"], about)
+report.show_forest(tables["resplits"], tables["forest_lead"], tone_counts)
+report.show_new_words(tables["new_words"], tables["scores"], tone_counts)
 
 # %% [markdown]
 # ## How much is enough?
 
 # %% tags=["remove-input"]
-report.show_points(tables["points"], about)
-report.show_speakers_needed(tables["speakers_needed"], about)
+report.show_points(tables["points"], tone_counts)
+report.show_speakers_needed(tables["speakers_needed"], tone_counts)
 
 # %% [markdown]
 # ## What it means

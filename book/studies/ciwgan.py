@@ -12,6 +12,7 @@
 import pandas as pd
 
 import tonebook
+from tonebook.chapters import corpora
 from tonebook.chapters.ciwgan import report
 
 records = [tonebook.recorded("ciwgan", run) for run in ("mandarin", "trials", "women")]
@@ -52,13 +53,11 @@ report.show_medians(trials["models"])
 # training set, and the network is not told who speaks. No other recipe is recorded on them.
 
 # %% tags=["remove-input"]
+corpora.from_record(records[2])
 report.show_answer(women["models"], women["natural"])
 report.show_scores(women["models"], women["natural"], women["controls"], title="The generators of the test")
 report.show_contours(women["contours"], women["natural_contours"], women["models"])
-tonebook.show(
-    tonebook.plot.code_training(women["training"]),
-    "The measures through training, with the code at 2. Each line is a seed.",
-)
+report.show_training(women["training"])
 report.show_tones(women["tones"], language="cmn")
 
 # %% [markdown]
@@ -68,6 +67,7 @@ report.show_tones(women["tones"], language="cmn")
 # it is given k-means clusters of F0, and discovers nothing. The seed is not that of the search.
 
 # %% tags=["remove-input"]
+corpora.from_record(records[0])
 report.show_contours(man["contours"], man["natural_contours"], man["models"])
 report.show_scores(man["models"], man["natural"], man["controls"])
 report.show_layers(man["layers"], man["layer_contours"], man["contours"])

@@ -1,62 +1,54 @@
 # %% [markdown]
-# # The recorded run: connected Mandarin and Vietnamese
+# # The recorded study: single Mandarin syllables
 #
-# **This fine-tuning never learnt its tone marks, so it tests nothing.** It could show an effect only with at most
-# 30% of held-out tones wrong in Mandarin, and 40% in Vietnamese. Every run misses that by far, and the scorecard
-# lists the claims that rest on it as not tested.
+# This is [the chapter](../../notebooks/fine_tuning) with three seeds, recorded from the `open` profile. The model is the encoder of
+# whisper-tiny.en, a small recogniser of English. All of it learns to spell Mandarin, once with tone marks and once without. A *probe*,
+# which is a linear classifier, then names each syllable's tone from each layer.
 #
-# This is a longer run of [the chapter](../../notebooks/fine_tuning), recorded once from the `open` profile. The model is
-# wav2vec2-base-960h, an English speech recogniser. Its top layers learn to spell another language, once with tone marks
-# and once without. A *probe*, which is a linear classifier, then names each syllable's tone from each layer.
+# Model and speech are **stand-ins** for the paper's. The speech is the book's own: single syllables, read by one man and one woman from
+# Taiwan. Each seed keeps another third of the syllable types out of training, so every token is tested once.
 #
-# The corpora are read sentences from Common Voice, a collection of volunteers' recordings. They are small **stand-ins** for
-# the paper's (THCHS-30 and MAGICDATA for Mandarin, VIVOS for Vietnamese), and the paper's pairs of models were not run. This record has no check on confounds and no guessing level of
-# its own. [The study of tone encoding](tone_encoding) has both for Common Voice, and the figures borrow its level.
-#
-# ## Mandarin
+# ## Did it learn?
 
 # %% tags=["remove-input"]
 import tonebook
-from tonebook.chapters import corpora
-from tonebook.chapters.fine_tuning import check, report
+from tonebook.chapters import confounds, corpora
+from tonebook.chapters.fine_tuning import report
 
-
-def show_run(run: str) -> None:
-    tables, about = tonebook.recorded("fine_tuning", run).tables, report.About.recorded(run)
-    training, arms = tables["training"], tables["effects"].query("source == 'trained'")
-    learnt = check.check_learning(training, tables["corpus"]["language"].item())
-    outcome = check.outcome(arms, learnt, tables.get("confounds"))
-    corpora.show_saved(tables)
-    report.show_training(training, tables["training_log"], tables["design"], learnt, about.run_on)
-    report.show_effects(arms, about)
-    report.say_outcome(arms, tables["by_seed"], training["frozen_layers"].iloc[0], outcome)
-
-
-record = tonebook.recorded("fine_tuning")
-tonebook.show(record.describe())
-show_run("mandarin")
+corpora.show_saved(record := tonebook.recorded("fine_tuning"))
+tables = record.tables
+tonebook.show(confounds.describe(tables["confounds"]))
+report.show_training(tables)
 
 # %% [markdown]
-# ## Vietnamese
+# The tones are learnt far better than the letters, since every tested syllable is new and the tones are only four. A single seed's two arms can differ in
+# letter errors by more than the check allows their means, in either direction. We also tried these seeds with 200 steps and Whisper's usual learning rates. One
+# failed the check on tones, so that run tested nothing, though its effect had the same sign.
+#
+# ## What the tone marks do
 
 # %% tags=["remove-input"]
-show_run("vietnamese")
+report.show_changes(tables["effects"], tables["baselines"])
+report.show_last_layer(tables["effects"])
+report.say_outcome(tables)
 
 # %% [markdown]
-# In both languages the runs with marks spell as well as those without, and get most tones wrong. The layers that
-# they could change receive little tone to work with. A fair test has to train the layers that still receive it, as
-# `-p fine_tuning '{trained_layers: 12, steps: 10000}'` would on a GPU. That has not been run.
+# The arms are alike in the first two layers, and part more with each layer after that. The marks do not push the model past its own best layer or past the
+# phonetician's baseline, both of which are near the ceiling on single syllables. What they change is whether tone survives to the output.
 #
-# ## The paper's contrast, in miniature
+# ## The control: consonants
 #
-# The next chapter pre-trains two *miniatures*, tiny models of wav2vec2's kind: one on Mandarin Common Voice, and one on
-# LibriSpeech's English audiobooks. Here each is
-# fine-tuned on its own language, and probed for Mandarin tone. English has no tone marks, so its check is on letters.
+# Both arms have to write the consonants. If the marks only made a better model all round, these would gain too.
 
 # %% tags=["remove-input"]
-runs = record.tables["miniature_training"]
-report.show_runs(runs, check.check_learning(runs, "cmn", letters=True))
-report.show_effects(record.tables["effects"].query("source == 'scratch'"), report.About.recorded("mandarin"))
+report.show_changes(tables["control"], tables["baselines"], "consonant")
+report.show_last_layer(tables["control"], "Consonant accuracy in the last layer.")
 
 # %% [markdown]
-# Neither learnt to transcribe, so neither change says anything about the paper's claims.
+# They do not. If anything, the arm with marks is a little worse at consonants.
+#
+# ## What has not been run
+#
+# Tones in sentences are far harder than these, and the paper's evidence is from sentences. The chapter can train on hours of them, test on new
+# speakers, add an arm on English, and probe another language. None of that has been recorded, so the paper's claims on English and on
+# Vietnamese are not tested. [The manual](../../docs/training.md#on-sentences) gives the commands.

@@ -8,11 +8,13 @@
 
 # %% tags=["remove-input"]
 import tonebook
+from tonebook.chapters import corpora
 from tonebook.chapters.speech_primer import report
 
 record = tonebook.recorded("speech_primer")
 tonebook.show(record.describe())
-report.show_measures(record.tables["measures"], record.tables["skip_counts"], "From the recorded run, on LibriSpeech.")
+corpora.from_record(record)
+report.show_measures(record.tables["measures"], record.tables["skip_counts"])
 report.show_word_errors(record.tables["word_errors"])
 
 # %% [markdown]

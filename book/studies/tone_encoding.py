@@ -2,17 +2,16 @@
 # # The recorded study: connected Mandarin and Vietnamese
 #
 # This page was recorded from the `open` profile. It uses read sentences from Mozilla's Common Voice, aligned from their
-# transcripts alone. These are small, noisy **stand-ins** for the paper's corpora: its Mandarin had some thirty times as
-# many syllables.
+# transcripts alone. These are noisy **stand-ins** for the paper's corpora, whose Mandarin had six times as many syllables.
 #
-# The models are not the paper's either. wav2vec2-base-960h and whisper-tiny.en heard English, and whisper-tiny, of the
-# same size as the second, heard many languages, Mandarin and Vietnamese among them. **All three were trained to transcribe,
-# where the paper's were only self-supervised.** That may itself change what they keep. And with one matched pair of
-# Whispers, "a tone language helps" has no replication here, and no trend with size.
+# The models are not the paper's either. wav2vec2-base-960h heard English. The others are the encoders of Whisper, in three sizes: tiny, base and small.
+# Each size has a multilingual version, which heard Mandarin and Vietnamese among many languages, and an English-only twin, whose name ends in *.en*.
+# **All seven were trained to transcribe, where the paper's were only self-supervised.** That may itself change what they keep.
+# They hear each sentence without the silence around it, and the Whispers without their usual padding to 30 s.
 #
 # ## A phonetician's baseline
 #
-# The baseline has a syllable's F0 contour and those of its neighbours, with duration, intensity and voice quality. Each
+# The baseline has a syllable's pitch (F0) contour and those of its neighbours, with duration, intensity and voice quality. Each
 # model is read at its best layer by a *linear probe*, and by a small neural network, which the baseline gets too.
 # Every score is on syllable types that the classifier never met.
 
@@ -21,33 +20,62 @@ import tonebook
 from tonebook.chapters import confounds, corpora
 from tonebook.chapters.tone_encoding import comparisons, cue_report, report
 
-further = tonebook.recorded("tone_encoding", "mandarin-cues")
-cues = further.tables
-tonebook.show(further.describe())
-corpora.show_saved(cues)
-cue_report.show_rivals(cues["rivals"], cues["rival_leads"])
-tonebook.show(cue_report.standing(cues["rivals"], cues["rival_leads"]))
-cue_report.show_rival_leads(cues["rival_leads"])
+runs = ("mandarin", "vietnamese", "vietnamese-south", "mandarin-cues", "mandarin-small")
+mandarin, north, south, altered, small = (tonebook.recorded("tone_encoding", run) for run in runs)
+
+
+def show_rivals(tables: dict) -> None:
+    cue_report.show_rivals(tables["rivals"], tables["rival_leads"])
+    cue_report.show_rival_leads(tables["rivals"], tables["rival_leads"])
+
+
+def show_layers(tables: dict) -> None:
+    report.show_layers(tables["accuracy"], tables["features"])
+    report.show_twins(tables["twins"])
+
+
+def show_findings(tables: dict) -> None:
+    verdicts = comparisons.judge_orderings(tables["comparisons"], tables["confounds"], tables["best_layers"])
+    report.show_verdicts(verdicts, tables["corpus"]["stands_in_for"].item())
+
+
+corpora.show_saved(mandarin)
+tonebook.show(corpora.left_out(mandarin.tables["left_out"], "Left out of the task"))
+tonebook.show(confounds.describe(mandarin.tables["confounds"]))
+show_rivals(mandarin.tables)
 
 # %% [markdown]
-# The English models lose to the baseline, and the neural network does not rescue them. The multilingual one wins.
-# Each adds to the baseline, so each holds something that these measurements lack. That need not be knowledge of
-# tone: a model may follow the pitch where our tracker loses it, or know which consonant is bending it.
+# No English model clearly beats the baseline, under either classifier: wav2vec2 and whisper-tiny.en lose to it under the linear probe, and the two larger Whispers draw level. Every
+# multilingual one wins. The neural network is untuned, and does worse than the linear probe on several models, so it sets no upper limit on what they hold.
 #
-# ## What carries the tone?
+# Each model adds to the baseline, so each holds something that these measurements lack. That need not be knowledge of tone: a model may follow the pitch where
+# our tracker loses it, or know which consonant is bending it. The baseline, for its part, adds next to nothing to the two best models.
 #
-# We altered the speech, and put it through whisper-tiny.en again. The Common Voice clips may not be played here, so
-# this is what the alterations do to the book's embedded speech. Resynthesis with the pitch unchanged is the control.
+# ## Does a tone language help?
 
 # %% tags=["remove-input"]
-embedded = tonebook.load_corpus("sample-mandarin")
-cue_report.play_alterations(embedded, tonebook.group_splits(embedded.syllables).task)
-cue_report.show_ablations(cues["ablations"], cues["ablation_effects"])
+show_layers(mandarin.tables)
+tonebook.show(report.losses(comparisons.lost_by_last_layer(mandarin.tables["accuracy"], mandarin.tables["features"])))
 
 # %% [markdown]
-# It is mostly pitch. Resynthesis itself costs nothing, and a monotone takes away three quarters of the lead over the
-# majority class. The context is worth far less. When pitch and syllable disagree, the middle layers follow the pitch,
-# though less than the F0 contour does, and the last layer is nearly torn between the two.
+# It does, three times over. At each size the model that has heard Mandarin beats its English-only twin, and its lead grows with size. Size helps the English-only
+# models too, but about half as much. The twins also differ in how much speech they heard, and in many other languages, so the lead need not all be due to Mandarin.
+#
+# ## The paper's findings
+#
+# Its baselines are the linear probe on raw F0, on mel-frequency cepstral coefficients (MFCCs), and on BERT, a model that only reads the characters.
+# The table of findings counts every model. For "every layer", the scorecard leaves out wav2vec2-base-960h, since the paper says that of models
+# before fine-tuning.
+
+# %% tags=["remove-input"]
+report.show_contours(mandarin.tables["contours"])
+report.show_scores(mandarin.tables["best_layers"])
+show_findings(mandarin.tables)
+tonebook.show(report.gaps(comparisons.protocol_gaps(mandarin.tables["protocols"])))
+
+# %% [markdown]
+# The paper's picture of depth carries over. The English models peak by the middle and then give tone up, wav2vec2 nearly all of it, while those that have
+# heard Mandarin peak late and keep it. Its two acoustic baselines are weak here. With so many voices, raw F0 does no better than a guess, and MFCCs little better.
 #
 # ## Sandhi
 #
@@ -55,89 +83,94 @@ cue_report.show_ablations(cues["ablations"], cues["ablation_effects"])
 # spoken, or the one in the dictionary?
 
 # %% tags=["remove-input"]
-cue_report.show_sandhi(cues["sandhi"], cues["sandhi_leads"])
+cue_report.show_sandhi(mandarin.tables["sandhi"], mandarin.tables["sandhi_leads"])
 
 # %% [markdown]
-# It is read as the spoken second tone far more often than as a third, even in the model that has heard Mandarin. The
-# context helps that along, since the probe never met a third tone before another. True
-# second tones are recognised more often still. That may be a trace of the third tone, or only our labels: we infer
-# sandhi from the transcript, and a speaker may not apply it across a phrase boundary.
+# At every model's best layer it is read as the spoken second tone far more often than as a third. The context helps that along, since the probe never met a third
+# tone before another. In the last layers of the two larger multilingual Whispers, about a fifth are read as the dictionary's tone, which is more than in any English model.
+# True second tones are recognised more often than changed ones. That may be a trace of the third tone, or only our labels: we infer sandhi from the transcript, and a
+# speaker may not apply it across a phrase boundary. A probe that is trained to tell the two apart does no better than a guess on new syllables, from any model.
 #
-# ## Boundaries, and the amount of speech
+# ## How much speech does it take?
+
+# %% tags=["remove-input"]
+cue_report.show_training_sizes(mandarin.tables["training_sizes"])
+
+# %% [markdown]
+# For a fieldworker, the F0 contour gives most of what it can with a hundred labelled syllables, and the phonetician's baseline with ten thousand. A model that has
+# heard the language needs far fewer than one that has not: with a hundred, the two larger multilingual Whispers match the baseline with all its data. The paper's raw F0 does not
+# recover with data. Its MFCCs are still rising, and have only just left the majority class.
 #
-# Our boundaries differ from [the Montreal Forced Aligner's](../../docs/aligner.md#against-the-montreal-forced-aligner)
+# ## What carries the tone?
+#
+# We altered the speech, and put it through a model again. Each alteration costs another pass, so **this and the next section are of whisper-tiny.en
+# alone, on a fifth of the Mandarin.** The Common Voice clips may not be played here, so these are the alterations of the book's embedded speech.
+# Resynthesis with the pitch unchanged is the control.
+
+# %% tags=["remove-input"]
+embedded = tonebook.load_corpus("sample-mandarin")
+cue_report.play_alterations(embedded, tonebook.group_splits(embedded.syllables).task)
+corpora.show_saved(altered)
+cue_report.show_ablations(altered.tables["ablations"], altered.tables["ablation_effects"])
+
+# %% [markdown]
+# It is mostly pitch. Resynthesis itself costs nothing, and a monotone takes away three quarters of the lead over the
+# majority class. The context is worth far less. When pitch and syllable disagree, the middle layers follow the pitch,
+# though less than the F0 contour does, and the last layer is nearly torn between the two.
+#
+# ## Do the boundaries matter?
+#
+# Ours differ from [the Montreal Forced Aligner's](../../docs/aligner.md#against-the-montreal-forced-aligner)
 # by a median of 10 ms on this corpus. Here they are moved further than that.
 
 # %% tags=["remove-input"]
-cue_report.show_boundaries(cues["boundaries"])
-cue_report.show_training_sizes(cues["training_sizes"])
+cue_report.show_boundaries(altered.tables["boundaries"])
 
 # %% [markdown]
 # The baseline's lead survives errors of 20 ms, and is gone at 40 ms: it needs good boundaries more than the model does.
 #
-# For a fieldworker, the F0 contour gives most of what it can with a few hundred labelled syllables. The baseline and
-# the models still gain at several thousand, and the English models are closing in, so a larger corpus could change
-# their order. The paper's raw F0 does not recover with data. Its MFCCs are still rising, but only to the majority class.
-#
-# ## Mandarin
-#
-# The rest of the page repeats the paper's own experiment, with the linear probe. These runs are separate ones: the models
-# ran in bfloat16, Whisper's input was padded, and the syllable types were dealt into folds three times, not once. So
-# their scores differ a little from those above. The tables of the paper's findings count every model. For "every layer",
-# the scorecard leaves out wav2vec2-base-960h, since the paper says that of models before fine-tuning.
-
-# %% tags=["remove-input"]
-def show_run(tables: dict) -> None:
-    accuracy, best, kinds = tables["accuracy"], tables["best_layers"], tables["features"]
-    guessed = tables["confounds"]
-    corpora.show_saved(tables)
-    if len(tables["left_out"]):
-        tonebook.show(corpora.left_out(tables["left_out"], "Left out of the task"))
-    report.show_contours(tables["contours"])
-    confounds.show_confounds(guessed)
-    report.show_layers(accuracy, kinds)
-    tonebook.show(report.leaders(best, kinds))
-    tonebook.show(report.peaks(comparisons.peak_depths(accuracy, kinds)))
-    tonebook.show(report.losses(comparisons.lost_by_last_layer(accuracy, kinds)))
-    report.show_scores(best)
-    report.show_leads(tables["boosted"], tables["boosted_leads"])
-    verdicts = comparisons.judge_orderings(tables["comparisons"], guessed, tables["best_layers"])
-    report.show_verdicts(verdicts, tables["corpus"]["stands_in_for"].fillna("")[0])
-    tonebook.show(report.gaps(comparisons.protocol_gaps(tables["protocols"])))
-
-
-record = tonebook.recorded("tone_encoding")
-tonebook.show(record.describe())
-show_run(record.tables)
-
-# %% [markdown]
 # ## Vietnamese
 #
-# Vietnamese spelling marks the tone, so there is no text baseline. The tones are ngang (1), huyền (2), hỏi (3),
-# ngã (4), sắc (5) and nặng (6). Following the paper, sắc and nặng count as tones 7 and 8 before a stop.
+# The tones are ngang (1), huyền (2), hỏi (3), ngã (4), sắc (5) and nặng (6). Following the paper, sắc and nặng count as tones 7 and 8 before a
+# stop. The spelling marks the tone, so there is no text baseline. First the sentences that are marked as northern.
 
 # %% tags=["remove-input"]
-show_run(tonebook.recorded("tone_encoding", "vietnamese").tables)
+corpora.show_saved(north)
+tonebook.show(confounds.describe(north.tables["confounds"]))
+report.show_contours(north.tables["contours"])
+show_rivals(north.tables)
+show_layers(north.tables)
+show_findings(north.tables)
 
 # %% [markdown]
-# ## BERT on the paper's own text
-#
-# The paper's text baseline needs no audio, so here it runs on the transcripts of THCHS-30 itself.
+# Southern and central dialects merge hỏi and ngã, so in their sentences both are tone 3. This run has the linear probe and the boosted baseline alone.
 
 # %% tags=["remove-input"]
-report.show_text_baseline(*(record.tables[name] for name in ("text_baseline", "text_corpus", "text_skip_counts")))
+corpora.show_saved(south)
+tonebook.show(confounds.describe(south.tables["confounds"]))
+report.show_contours(south.tables["contours"])
+report.show_leads(south.tables["boosted"], south.tables["boosted_leads"])
+show_layers(south.tables)
 
 # %% [markdown]
-# ## What it means
+# In both sets only the largest multilingual Whisper clearly beats its twin, and in the south the smallest is clearly behind. So on Vietnamese "a tone language
+# helps" replicates in one pair of three, and the lead again grows with size. Whisper heard far less Vietnamese than Mandarin. In the south no linear probe clearly beats the
+# phonetician's baseline. That set is the smallest and mixes dialects, and the baseline needs fewer tokens than the models do.
 #
-# The paper's main finding carries over: models that never needed tone hold it all the same. The last layer of
-# wav2vec2-base-960h gives nearly all of it up, while that of whisper-tiny.en keeps most. The multilingual Whisper leads
-# clearly on Mandarin, and not on Vietnamese.
+# ## Two more controls
 #
-# The English models' middle layers beat a normalised F0 contour **under a linear classifier**, and that is all that
-# the layer curves show. On Mandarin, a phonetician's baseline beats them. It has not been recorded on Vietnamese, where
-# gradient boosting had only the syllable's own contour.
-#
-# The paper's two acoustic baselines are weak here. With so many voices and so little speech, both stay within
-# a few points of the majority class. BERT does somewhat better than that class without hearing anything, so a small lead
-# over it is no proof that a model listens to pitch.
+# A separate run, on a fifth of the Mandarin, has wav2vec2 with random weights, and gives the Whispers their usual padding.
+
+# %% tags=["remove-input"]
+corpora.show_saved(small)
+report.show_scores(small.tables["best_layers"])
+
+# %% [markdown]
+# So it is training that brings tone to the surface. The paper's text baseline needs no audio, so that run also tried it on the transcripts of the
+# paper's own corpus, THCHS-30.
+
+# %% tags=["remove-input"]
+report.show_text_baseline(*(small.tables[name] for name in ("text_baseline", "text_corpus", "text_skip_counts")))
+
+# %% [markdown]
+# BERT does somewhat better than the majority class without hearing anything, so a small lead over that class is no proof that a model listens to pitch.

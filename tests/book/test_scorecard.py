@@ -89,4 +89,4 @@ def test_the_page_shows_the_record_alone_and_links_each_central_claim_to_its_ent
     assert len(set(addresses)) == len(card) / 2 == entries.count('href="studies/') and "A build with" not in entries
     assert set() < set(re.findall(r'href="#([^"]*)"', central)) < set(addresses)
     assert (card.loc[card["check"].str.contains("Failed:"), "verdict"] == UNTESTED).all()
-    assert "The run failed its check: held-out tone errors are" in central
+    assert "The run failed its check: the networks had" in central

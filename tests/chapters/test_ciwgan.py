@@ -114,12 +114,18 @@ def test_every_claim_can_hold():
         ({"rate": 1600}, dict.fromkeys(range(1, 7), UNTESTED)),
         ({"male": {"steps": 2400}}, {1: UNTESTED}),
         ({"lead": -0.2}, {6: FAILS}),
+        ({"lead": 0}, {6: UNCLEAR}),
         ({"r": (-0.1, -0.1, 0.3)}, dict.fromkeys([7, 8, 9], FAILS)),
         ({"r": [[-0.3, 0, 0.3]] * 3}, dict.fromkeys([7, 8, 9], UNCLEAR)),
     ],
 )
 def test_a_verdict_follows_its_tables(changes, verdicts):
     assert {number: claims.CLAIMS[number].rule(planted_run(**changes)).verdict for number in verdicts} == verdicts
+
+
+def test_no_claim_is_tested_where_each_speaker_says_one_tone():
+    confounds = tonebook.check_confounds(pd.DataFrame({"speaker": list("abcd") * 10, "tone": list("1234") * 10}))
+    assert {claim.rule(planted_run() | {"confounds": confounds}).verdict for claim in claims.CLAIMS} == {UNTESTED}
 
 
 def test_a_folder_of_generators_serves_the_trials_that_it_holds(tmp_path):

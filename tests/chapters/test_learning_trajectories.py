@@ -7,7 +7,7 @@ from support import copy_lists, tables_of
 from tonebook.chapters import miniatures
 from tonebook.chapters.learning_trajectories import trajectories
 from tonebook.chapters.learning_trajectories.claims import CLAIMS
-from tonebook.chapters.learning_trajectories.tasks import battery
+from tonebook.chapters.tasks import battery
 
 TINY = {"steps": 4, "layers": 1, "width": 32, "channels": 16, "batch": 2, "checkpoints": 2}
 
@@ -15,14 +15,20 @@ TINY = {"steps": 4, "layers": 1, "width": 32, "channels": 16, "batch": 2, "check
 def test_the_chapter_on_a_users_folder(recordings, tiny_models, tmp_path):
     parameters = {"corpus": str(recordings), "language": "cmn", "pretraining": TINY, "reference_models": []}
     parameters |= {"series": {"mine": {500: str(tiny_models["hubert"])}}, "precision": "bfloat16"}
+    parameters |= {"model": str(tiny_models["whisper"]), "fine_tuning": {"steps": 4, "checkpoints": 2}}
+    parameters["other_corpus"] = "sample-english"
     tables = tables_of("learning_trajectories", parameters, tmp_path)
     trajectory = tables["trajectory"]
     assert list(trajectory)[:6] == ["model", "step", "task", "accuracy", "ci_low", "ci_high"]
     steps = trajectory.groupby("model")["step"].agg(set).to_dict()
-    assert steps == {"mine": {0, 500}, "Mandarin miniature": {0, 2, 4}, "English miniature": {0, 2, 4}}
+    trained = ["Mandarin miniature", "English miniature", "supervised learner"]
+    assert steps == {"mine": {0, 500}} | dict.fromkeys(trained, {0, 2, 4})
+    at_the_end = tables["learners_contrasts"].query("step == 4")["accuracy"].tolist()
+    assert at_the_end == tables["contrasts"].query("source == 'supervised'")["accuracy"].tolist()
+    assert "phonetician's baseline" in set(tables["baselines"].query("task == 'tone'")["features"])
     assert tables["pretraining"]["minutes"].max() - tables["pretraining"]["minutes"].min() < 0.6
     pairs = tables["contrasts"][tables["contrasts"]["contrast"].str.fullmatch(r"T\d-T\d")]
-    assert len(pairs) == 18 and (pairs["majority"] >= 0.5).all()
+    assert len(pairs) == 30 and (pairs["majority"] == 0.5).all()
     floors = [tables[name].query("features == 'majority class'")["accuracy"] for name in ("baselines", "confounds")]
     assert floors[0].tolist() == floors[1].tolist()
     page = (tmp_path / "learning_trajectories.ipynb").read_text("utf-8")
@@ -42,11 +48,13 @@ def test_the_battery_splits_consonants_by_rime_and_names_what_it_cannot_test():
         assert not any(set(groups[split.train]) & set(groups[split.test]) for split in experiment.design[0])
 
 
-def test_the_majority_of_a_contrast_is_the_share_of_its_largest_tested_class():
-    units = pd.DataFrame({"segments": np.arange(310) // 10, "tone": np.arange(310) // 10 % 2})
-    probes = tonebook.probe_tasks({"mine": np.zeros((310, 1))}, {"pair": tonebook.group_splits(units)})
-    finished = pd.DataFrame({"model": ["mine"], "kind": "tonal", "source": "model"})
-    assert trajectories.contrast_scores(probes, finished)["majority"].item() == pytest.approx(16 / 31)
+def test_a_model_is_set_against_its_twin_if_it_has_one():
+    names = ["tiny", "base", "other", "tiny.en", "base.en"]
+    units = pd.DataFrame({"segments": np.arange(300) // 10, "tone": np.arange(300) % 2})
+    probes = tonebook.probe_tasks(dict.fromkeys(names, units[["tone"]]), {"pair": tonebook.group_splits(units)})
+    finished = pd.DataFrame({"model": names, "kind": ["tonal"] * 3 + ["non-tonal"] * 2, "source": "model"})
+    expected = ["tiny - tiny.en", "base - base.en", "other - tiny.en", "other - base.en"]
+    assert trajectories.gaps(probes, finished)["comparison"].tolist() == expected
 
 
 def test_reserve_own_trains_on_what_a_run_on_that_corpus_does(recordings, speech):
@@ -69,9 +77,23 @@ def test_both_recorded_runs_probe_the_same_checkpoints():
 
 def test_the_chapter_on_ready_made_series_alone(tiny_models, tmp_path):
     series = {"ours": {10: str(tiny_models["wav2vec2"])}, "theirs": {10: str(tiny_models["hubert"])}}
-    parameters = {"series": series, "series_training": {"ours": "tonal", "theirs": "non-tonal"}, "other_corpus": ""}
+    parameters = {"series": series, "series_training": {"ours": "tonal", "theirs": "non-tonal"}, "model": ""}
     parameters |= {"corpus": str(copy_lists(tmp_path / "speech", 9)), "language": "cmn", "reference_models": {}}
     tables = tables_of("learning_trajectories", parameters | {"protocol": "published"}, tmp_path)
     assert set(tables["gaps"]["comparison"]) == {"ours - theirs"} and "pretraining" not in tables
     assert not any(found.is_miniature for claim in CLAIMS if (found := claim.rule(tables)))
     assert CLAIMS[0].rule(tables).measured
+
+
+def test_the_chapter_on_finished_models_alone(recordings, tiny_models, tmp_path):
+    models = {str(tiny_models["wav2vec2"]): "tonal", str(tiny_models["hubert"]): "non-tonal"}
+    parameters = {"corpus": str(recordings), "language": "cmn", "model": "", "reference_models": models}
+    tables = tables_of("learning_trajectories", parameters, tmp_path)
+    assert "trajectory" not in tables and [bool(claim.rule(tables)) for claim in CLAIMS[:2]] == [False, False]
+    assert "The hardest pair of tones is tone " in (tmp_path / "learning_trajectories.ipynb").read_text("utf-8")
+
+
+def test_settings_for_miniatures_that_would_not_be_trained_are_refused():
+    values = {"model": "a", "series": {}, "other_corpus": "", "pretraining": {"steps": 9}}
+    with pytest.raises(tonebook.InputError, match="without `other_corpus`"):
+        trajectories.check_models(values)

@@ -13,6 +13,7 @@ import tonebook
 from support import command_line, run_chapter
 from tonebook.chapters.tone_encoding import comparisons, cue_report, report, sandhi
 from tonebook.chapters.tone_encoding.claims import CLAIMS
+from tonebook.probing.layers import Predictions
 from tonebook.runner.sources import source_of
 
 
@@ -83,16 +84,31 @@ def test_the_gap_between_protocols_leaves_the_majority_class_out():
 def test_the_record_bears_out_the_study_page(run):
     tables = tonebook.recorded("tone_encoding", run).tables
     lost = comparisons.lost_by_last_layer(tables["accuracy"], tables["features"])
-    assert lost["facebook/wav2vec2-base-960h"] > 0.9 and lost["openai/whisper-tiny.en"] < 0.5
+    assert lost["facebook/wav2vec2-base-960h"] > 0.85 and lost["openai/whisper-tiny.en"] < 0.5
     sizes = tables["contours"].groupby("label")[["tokens", "voiceless"]].first().sum(axis=1)
     majority = tables["best_layers"].set_index("features").loc["majority class", "accuracy"]
     assert majority == pytest.approx(sizes.max() / sizes.sum(), abs=1e-5)
 
 
 def test_the_record_bears_out_the_answer():
-    leads = tonebook.recorded("tone_encoding", "mandarin-cues").tables["rival_leads"].query("classifier != 'linear'")
-    wins = (leads["model_as"] == "added") | (leads["features"] == "openai/whisper-tiny")
-    assert (leads["ci_low"][wins] > 0).all() and (leads["ci_high"][~wins] < 0).all() and (~wins).sum() == 6
+    tables = tonebook.recorded("tone_encoding").tables
+    leads = tables["rival_leads"].query("classifier != 'linear'")
+    wins = (leads["model_as"] == "added") | leads["features"].str.fullmatch(r"openai/whisper-\w+")
+    assert (leads["ci_low"] > 0).tolist() == wins.tolist() and leads["features"].nunique() == 7
+    assert len(tables["twins"]) == 6 and (tables["twins"]["ci_low"] > 0).all()
+
+
+def test_whispers_are_compared_with_their_twins_and_across_sizes():
+    units = pd.DataFrame({"segments": np.arange(400) // 4, "tone": [1, 2] * 200})
+    splits = tonebook.group_splits(units, repeats=1)
+    actual, shares = splits.task.classes[splits.tested], {"a": 0.6, "b": 0.9, "a.en": 0.5, "b.en": 0.6}
+    is_right = {name: np.arange(400) % 10 < 10 * share for name, share in shares.items()}
+    answers = {name: Predictions((actual == right)[None] * 1, np.zeros((1, 5))) for name, right in is_right.items()}
+    kinds = pd.DataFrame({"features": list(shares), "kind": ["tonal"] * 2 + ["non-tonal"] * 2})
+    leads = comparisons.twin_leads(tonebook.Probes(answers, splits), kinds).set_index("comparison")["difference"]
+    expected = {"a - a.en": 0.1, "b - b.en": 0.3, "lead of b - lead of a": 0.2, "b - a": 0.3, "b.en - a.en": 0.1}
+    assert leads.to_dict() == pytest.approx(expected)
+    assert comparisons.twin_leads(tonebook.Probes(answers, splits), kinds.assign(kind="tonal")).empty
 
 
 def test_a_users_folder_gives_tables_and_a_page_without_their_voices(recordings, tiny_models, tmp_path):

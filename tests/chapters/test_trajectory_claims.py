@@ -8,7 +8,13 @@ import pytest
 import tonebook
 from planted import with_interval
 from tonebook.chapters.learning_trajectories.claims import CLAIMS, tones_first, with_verdicts
-from tonebook.chapters.learning_trajectories.trajectories import BEATS_BASELINES, BEATS_START, GROUP_GAP, HARD_PAIRS
+from tonebook.chapters.learning_trajectories.trajectories import (
+    BEATS_BASELINES,
+    BEATS_START,
+    GROUP_GAP,
+    HARD_PAIRS,
+    LEARNER,
+)
 from tonebook.chapters.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTED
 
 BASELINES, NO_SOONER, PAIRS, SH_X, MATCH = CLAIMS
@@ -103,3 +109,11 @@ def test_the_whisper_twins_are_judged_but_neither_failed_miniatures_nor_unlike_m
 )
 def test_the_order_of_learning_needs_the_check_too(changes, verdict):
     assert tones_first(planted(**changes)) == dict.fromkeys(MODELS, verdict)
+
+
+@pytest.mark.parametrize(("errors", "order"), [(0.2, HOLDS), (0.5, UNTESTED)])
+def test_the_supervised_learner_needs_its_marks_and_settles_no_claim_on_pretraining(errors, order):
+    names = {MODELS[0]: LEARNER, MODELS[1]: LEARNER}
+    tables = {name: table.replace(names, regex=True) for name, table in planted(lag=200).items()}
+    tables |= {"training": pd.DataFrame({"tone_error_rate": [errors]}), "corpus": pd.DataFrame({"language": ["cmn"]})}
+    assert tones_first(tables) == {LEARNER: order} and BASELINES.rule(tables) is NO_SOONER.rule(tables) is None

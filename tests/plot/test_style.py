@@ -24,6 +24,11 @@ def test_a_tone_keeps_its_colour():
     assert to_hex(style.palette(["2", "4"])["4"]) == style.PALETTE[3].lower()
 
 
+def test_a_model_keeps_its_colour_and_no_other_label_takes_it():
+    alone, together = style.palette(["whisper-tiny"]), style.palette(["mine", "openai/whisper-tiny", "yours"])
+    assert alone["whisper-tiny"] == together["openai/whisper-tiny"] and len(set(together.values())) == 3
+
+
 @pytest.mark.parametrize("has_plotted", [False, True])
 def test_a_readers_style_is_kept(has_plotted):
     if has_plotted:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tonebook.chapters.learning_trajectories.tasks import battery
+from tonebook.chapters.tasks import battery
 from tonebook.probing.cells import Partition, Plan
 from tonebook.probing.layers import Experiment, probe_each, probe_layers
 

@@ -25,15 +25,16 @@ def test_every_corpus_parameter_is_an_option_of_load_corpus():
 
 
 def test_settings_add_to_the_chapters_and_the_profiles_and_other_mappings_replace_them():
-    given = {"fine_tuning": "{steps: 200}"}
-    assert parameters_for("fine_tuning", "quick", given)["fine_tuning"] == {"steps": 200, "batch": 1}
-    assert parameters_for("fine_tuning", "open", given)["fine_tuning"] == {"steps": 200, "batch": 2}
+    given = {"fine_tuning": "{steps: 9}"}
+    assert parameters_for("fine_tuning", "quick", given)["fine_tuning"].items() > {"steps": 9, "checkpoints": 6}.items()
+    given = {"pretraining": "{steps: 9}"}
+    assert parameters_for("learning_trajectories", "open", given)["pretraining"] == {"steps": 9, "checkpoints": 7}
     assert parameters_for("tone_encoding", "paper", {"models": "a/b"})["models"] == {"a/b": "unstated"}
 
 
 def test_a_profile_has_several_runs_of_a_chapter():
     corpora = [parameters_for("tone_encoding", profile, {})["corpus"] for profile in ("open", "open/vietnamese")]
-    assert corpora == ["common-voice-zh", "common-voice-vi"]
+    assert corpora == ["common-voice-zh-large", "common-voice-vi"]
     with pytest.raises(InputError, match="Did you mean 'vietnamese'"):
         parameters_for("tone_encoding", "open/vietnam", {})
 

@@ -113,8 +113,8 @@ def test_what_a_cell_changes_or_keeps_later_is_saved(tmp_path):
 
 
 def test_plain_papermill_keeps_the_other_default_settings(tmp_path):
-    tonebook.start("fine_tuning", namespace := {"out": str(tmp_path), "fine_tuning": "{steps: 200}"})
-    assert namespace["fine_tuning"] == {"steps": 200, "batch": 1}
+    tonebook.start("fine_tuning", namespace := {"out": str(tmp_path), "fine_tuning": "{steps: 9}"})
+    assert namespace["fine_tuning"].items() > {"steps": 9, "checkpoints": 6}.items()
 
 
 def test_a_page_shows_only_the_last_part_of_a_path(tmp_path, monkeypatch):

@@ -108,7 +108,7 @@ def test_checkpoints_run_from_the_parent_to_the_end_and_change_no_step(clips, sp
     first, middle, last = (kept.at(step).encode_trained_layers(speech)[:] for step in kept.checkpoints)
     np.testing.assert_allclose(first, tonebook.encode(speech, tiny_models["whisper"], encoding="unpadded"), atol=1e-4)
     assert np.array_equal(last, plain.encode_trained_layers(speech)) and not np.allclose(middle, last, atol=0.01)
-    with pytest.raises(InputError, match="Choose from 0, 2"):
+    with pytest.raises(InputError, match="Choose from '0', '2'"):
         kept.at(3)
     with pytest.raises(InputError, match="the setting `checkpoints`"):
         plain.at(4)

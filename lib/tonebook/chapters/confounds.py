@@ -31,8 +31,8 @@ def describe(confounds: pd.DataFrame, target: str = "tone") -> str:
     return f"{opening} But {'; '.join(_named(row) for _, row in confounds[strong].iterrows())}. {ending}"
 
 
-def show_confounds(confounds: pd.DataFrame, target: str = "tone", *, name: str = "confounds", run_on: str = "") -> None:
+def show_confounds(confounds: pd.DataFrame, target: str = "tone", *, name: str = "confounds") -> None:
     floor = confounds.set_index("features").loc[MAJORITY, "accuracy"]
-    caption = f"Accuracy from one fact alone, with 95% intervals. The line marks the majority class. {run_on}".strip()
+    caption = "Accuracy from one fact alone, with 95% intervals. The line marks the majority class."
     page.show_figure(intervals(confounds, reference=floor), caption, name=name)
     page.say(describe(confounds, target))

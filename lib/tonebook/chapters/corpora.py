@@ -1,6 +1,5 @@
 """Show a corpus: what it holds, its contours, and some of its voices."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -9,6 +8,7 @@ from tonebook import audio
 from tonebook.corpus import overview
 from tonebook.corpus.records import Corpus
 from tonebook.runner import page
+from tonebook.runner.results import Results
 
 _MOST_CLIPS = 8
 
@@ -17,9 +17,16 @@ def count(number: Any, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def this_run(corpus: str) -> str:
-    """The end of a live figure's caption, which tells it from a recorded one."""
-    return f"From this page's own run, on “{corpus}”."
+def from_this_run(*names: str) -> None:
+    """Later figures are live, and say so. With no names, they show no corpus."""
+    page.figures_from(f"From this page's own run, on “{'” and “'.join(dict.fromkeys(names))}”." * bool(names))
+
+
+def from_record(*records: Results) -> None:
+    """Later figures are recorded, and say so."""
+    given = [record.provenance["parameters"] for record in records]
+    names = dict.fromkeys(name for each in given for name in (each["corpus"], *each.get("more_corpora", ())))
+    page.figures_from(f"From the recorded run{'s' * (len(records) > 1)} on “{'” and “'.join(names)}”.")
 
 
 def describe(summary: dict[str, object]) -> str:
@@ -38,16 +45,19 @@ def left_out(counts: pd.DataFrame, lead: str) -> str:
     return f"{lead}: {'; '.join(reasons)}." if reasons else ""
 
 
-def show_saved(tables: Mapping[str, pd.DataFrame]) -> None:
-    """From the tables of `overview.tables`."""
+def show_saved(record: Results) -> None:
+    """Introduce a recorded run, from the tables of `overview.tables`."""
+    from_record(record)
     page.say(
-        describe(tables["corpus"].fillna("").to_dict("records")[0]),
-        left_out(tables["skip_counts"], "Reported on reading"),
+        describe(record.tables["corpus"].fillna("").to_dict("records")[0]),
+        left_out(record.tables["skip_counts"], "Reported on reading"),
+        record.describe(),
     )
 
 
 def show_corpus(corpus: Corpus, *, papers_corpus: str = "") -> None:
     """`papers_corpus` is what a stand-in replaces in this chapter, where the manifest names another."""
+    from_this_run(corpus.name)
     summary = overview.summary(corpus)
     summary["stands_in_for"] = corpus.stands_in_for and (papers_corpus or corpus.stands_in_for)
     page.say(describe(summary), left_out(overview.skip_counts(corpus.skipped), "Reported on reading"))

@@ -30,24 +30,25 @@ class TrainingSet(NamedTuple):
     hears_probed_voices: bool = False
 
 
-def _name(language: str | None, corpus: str) -> str:
+def language_name(language: str | None, corpus: str) -> str:
     return languages.LANGUAGES[language].title() if language else corpus
 
 
-def _kind(language: str | None) -> str:
+def language_kind(language: str | None) -> str:
     return "tonal" if language in languages.SPELL_THEIR_TONES else "non-tonal" if language else "unstated"
 
 
 def _whole(corpus: str) -> TrainingSet:
     located, (clips, skipped) = locate(corpus, None), load_clips(corpus)
     name, language = located.dataset.name, located.language
-    return TrainingSet(_name(language, name), _kind(language), name, clips, len(skipped))
+    return TrainingSet(language_name(language, name), language_kind(language), name, clips, len(skipped))
 
 
 def _unreserved(corpus: Corpus, seed: int, *, is_probed: bool) -> TrainingSet:
-    reserved, kind = reserve(corpus.syllables, seed=seed), _kind(corpus.language) if corpus.language else "tonal"
+    reserved, name = reserve(corpus.syllables, seed=seed), language_name(corpus.language, corpus.name)
     clips, is_heard = cut_clips(corpus, reserved.for_pretraining), is_probed and reserved.speakers is None
-    return TrainingSet(_name(corpus.language, corpus.name), kind, corpus.name, clips, hears_probed_voices=is_heard)
+    kind = language_kind(corpus.language) if corpus.language else "tonal"
+    return TrainingSet(name, kind, corpus.name, clips, hears_probed_voices=is_heard)
 
 
 def training_sets(

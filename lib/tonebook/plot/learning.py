@@ -1,16 +1,22 @@
 """Figures of training, and of what it does to a model's layers."""
 
-from itertools import cycle
-
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from tonebook.plot.style import GREY, in_percent, line_with_band, looks, panels, shared_legend, short_name
+from tonebook.plot.style import (
+    GREY,
+    baseline_dashes,
+    in_percent,
+    line_with_band,
+    looks,
+    panels,
+    shared_legend,
+    short_name,
+)
 
-_DASHES = ((0, (1, 1.5)), (0, (5, 2)), "solid", (0, (6, 2, 1, 2)))
 _SHARES = {"contrastive_accuracy": "Right code picked", "codebook_use": "Codebooks in use"}
 _MOST_TICKS = 6
 
@@ -41,24 +47,32 @@ def training_log(log: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     return figure
 
 
-def layer_changes(changes: pd.DataFrame) -> Figure:
+def _draw_baselines(axis: Axes, baselines: pd.DataFrame) -> None:
+    for baseline, dashes in zip(baselines.to_dict("records"), baseline_dashes(baselines["features"]), strict=True):
+        axis.axhline(baseline["accuracy"], color=GREY, lw=1, ls=dashes, zorder=0, label=baseline["features"])
+
+
+def layer_changes(changes: pd.DataFrame, baselines: pd.DataFrame | None = None) -> Figure:
     """Accuracy at each layer before and after, and beside it the paired difference with its interval.
 
     :param changes: as from `tonebook.compare_layers`, with a line for each `pair` if the table has that column.
+    :param baselines: `features, accuracy`, drawn as grey lines.
     :returns: the Figure.
 
     >>> effects = tonebook.recorded("fine_tuning").tables["effects"]
-    >>> tonebook.plot.layer_changes(effects.query("source == 'scratch'")).savefig("changes.pdf")
+    >>> tonebook.plot.layer_changes(effects.query("kind != 'targets'")).savefig("changes.pdf")
     """
     figure, (left, right) = panels(2, height=4.1, sharex=True)
     pairs = dict(list(changes.groupby("pair", sort=False))) if "pair" in changes else {"after": changes}
     has_one_parent = len({tuple(rows["before"]) for rows in pairs.values()}) == 1
     for pair, look in looks(list(pairs)).items():
-        rows, colour = pairs[pair], GREY if has_one_parent else look["color"]
+        rows, colour = pairs[pair], "black" if has_one_parent else look["color"]
         sns.lineplot(rows, x="layer", y="after", ax=left, legend=False, **look)
         sns.lineplot(rows, x="layer", y="before", ax=left, color=colour, ls="--", label="before", legend=False)
         points = rows.assign(**100 * rows[["difference", "ci_low", "ci_high"]])
         line_with_band(right, points, x="layer", y="difference", label=short_name(pair), **look)
+    if baselines is not None:
+        _draw_baselines(left, baselines)
     right.axhline(0, color=GREY, lw=1, zorder=0)
     left.set(xlabel="Layer", ylabel="Accuracy on held-out data")
     right.set(xlabel="Layer", ylabel="After minus before (points)")
@@ -85,14 +99,13 @@ def trajectories(trajectory: pd.DataFrame, baselines: pd.DataFrame | None = None
     for axis, (task, rows) in zip(axes, trajectory.groupby("task", sort=False), strict=True):
         for model, line in rows.groupby("model", sort=False):
             line_with_band(axis, line, x="step", y="accuracy", label=model, **styles[model])
-        floors = [] if baselines is None else baselines[baselines["task"] == task].to_dict("records")
-        for floor, dashes in zip(floors, cycle(_DASHES)):
-            axis.axhline(floor["accuracy"], color=GREY, lw=1, ls=dashes, label=floor["features"])
+        if baselines is not None:
+            _draw_baselines(axis, baselines[baselines["task"] == task])
         axis.set_xscale("symlog", linthresh=steps[0], linscale=0.3)
         axis.set_xticks(ticks, [f"{step:,}" for step in ticks])
         axis.xaxis.set_minor_locator(NullLocator())
         axis.set(title=task.capitalize(), xlabel="Training step (log scale)", xlim=(-0.2 * steps[0], 1.15 * steps[-1]))
         in_percent(axis.yaxis)
-    axes[0].set_ylabel("Accuracy at the best layer")
+    axes[0].set_ylabel("Accuracy on held-out data")
     ax.legend() if ax else shared_legend(figure, columns=5)
     return figure

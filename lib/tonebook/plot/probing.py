@@ -1,16 +1,24 @@
 """Figures of what the layers of a model hold."""
 
-from itertools import cycle
-
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from tonebook.plot.style import GREY, in_percent, line_with_band, looks, palette, panels, shared_legend, short_name
+from tonebook.plot.style import (
+    BASELINE_PLACES,
+    GREY,
+    baseline_dashes,
+    in_percent,
+    line_with_band,
+    looks,
+    palette,
+    panels,
+    shared_legend,
+    short_name,
+)
 
-_DASHES = ((0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), "solid")
 _MOST_KEYS = 16
 
 
@@ -38,13 +46,13 @@ def layers(
     table = table.assign(name=names, panel=table[col] if col else "")
     curves, baselines = table[table["layer"].notna()], table[table["layer"].isna()]
     titles, styles = table["panel"].dropna().unique(), looks(list(curves["name"].unique()))
-    figure, axes = panels(len(titles), height=4.2, sharex=True, sharey=True, ax=ax)
+    figure, axes = panels(len(titles), height=4.2 if len(titles) <= 3 else 2.6, sharex=True, sharey=True, ax=ax)
     for axis, title in zip(axes, titles, strict=True):
         for name, line in curves[curves["panel"].fillna(title) == title].groupby("name", sort=False):
             faint = {"alpha": 0.55, "markerfacecolor": "white"} if line["panel"].isna().all() else {}
             line = line.assign(layer=line["layer"] / line["layer"].max()) if relative else line
             line_with_band(axis, line, x="layer", y="accuracy", label=short_name(name), **styles[name], **faint)
-        for row, dashes in zip(baselines.to_dict("records"), cycle(_DASHES)):
+        for row, dashes in zip(baselines.to_dict("records"), baseline_dashes(baselines["name"]), strict=True):
             if pd.isna(row["panel"]) or row["panel"] == title:
                 axis.axhline(row["accuracy"], color=GREY, lw=1, ls=dashes, zorder=1, label=short_name(row["name"]))
         axis.set(title=short_name(str(title)), xlabel="Depth in the network" if relative else "Layer")
@@ -60,9 +68,13 @@ def layers(
 
 
 def training_sizes(table: pd.DataFrame) -> Figure:
-    """`accuracy` against `training_units`, with a line for each of `features`."""
+    """`accuracy` against `training_units`, with a line for each of `features`. Baselines are grey."""
     figure, (axis,) = panels(height=3.6)
-    for name, look in looks(list(table["features"].unique())).items():
+    names = list(table["features"].unique())
+    baselines = [name for name in names if name in BASELINE_PLACES]
+    styles = looks([name for name in names if name not in baselines])
+    styles |= {name: {"color": GREY, "ls": ls} for name, ls in zip(baselines, baseline_dashes(baselines), strict=True)}
+    for name, look in styles.items():
         line = table[table["features"] == name]
         line_with_band(axis, line, x="training_units", y="accuracy", label=short_name(name), **look)
     axis.set(xscale="log", xlabel="Training tokens", ylabel="Accuracy on held-out data")

@@ -1,8 +1,9 @@
-"""A colour-blind-safe seaborn theme, which gives way to the reader's own. A numbered tone keeps its colour."""
+"""A colour-blind-safe seaborn theme, which gives way to the reader's own. A tone or a model keeps its colour."""
 
 import io
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, cast
 
@@ -26,6 +27,12 @@ _HANZI_FONTS = (
     "Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei",
     "Droid Sans Fallback", "PingFang SC", "Hiragino Sans GB", "Microsoft YaHei",
 )  # fmt: skip
+_MODEL_PLACES = {
+    "whisper-tiny": 0, "whisper-tiny.en": 5, "whisper-base": 2, "whisper-base.en": 7, "whisper-small": 3,
+    "whisper-small.en": 1, "wav2vec2-base-960h": 6,
+}  # fmt: skip
+_DASHES = ("solid", (0, (1, 1.5)), (0, (5, 2)), (0, (6, 2, 1, 2)), (0, (9, 2, 1, 2, 1, 2)))
+BASELINE_PLACES = {"majority class": 0, "F0": 1, "MFCC": 2, "normalised F0": 3, "phonetician's baseline": 4}
 _THEME = {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "axes.titlesize": 10}
 
 
@@ -78,11 +85,22 @@ def panels(
     return figure, axes[:count]
 
 
+def _places(labels: Iterable[str], fixed: Mapping[str, int]) -> list[int]:
+    """The other labels take, in order, the places that are left."""
+    known = [fixed.get(short_name(str(label))) for label in labels]
+    free = (place for place in itertools.count() if place not in known)
+    return [next(free) if place is None or place in known[:at] else place for at, place in enumerate(known)]
+
+
+def baseline_dashes(labels: Iterable[str]) -> list[Any]:
+    return [_DASHES[place % len(_DASHES)] for place in _places(labels, BASELINE_PLACES)]
+
+
 def looks(labels: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """A colour of the current palette, and a marker, for each label: by its number for tones 1 to 8, else in order."""
+    """A colour of the current palette, and a marker, for each label: fixed for tones 1 to 8 and the book's models."""
     _style_once()
     numbered, colours = all(re.fullmatch("T?[1-8]", str(label)) for label in labels), sns.color_palette()
-    places = [int(str(label)[-1]) - 1 for label in labels] if numbered else list(range(len(labels)))
+    places = [int(str(label)[-1]) - 1 for label in labels] if numbered else _places(labels, _MODEL_PLACES)
     return {
         label: {"color": colours[place % len(colours)], "marker": MARKERS[(place + place // 8) % 8]}
         for label, place in zip(labels, places, strict=True)

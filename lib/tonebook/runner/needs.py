@@ -12,7 +12,7 @@ from tonebook.networks.checkpoints import find_checkpoint
 from tonebook.networks.defaults import ALIGNER, text_model_for
 from tonebook.runner.sources import corpus_parameters, known_parameters, plain_defaults, results_name
 
-_CORPORA = ("corpus", "own_corpus", "other_corpus", "text_corpus", "to_label", "more_corpora")
+_CORPORA = ("corpus", "own_corpus", "other_corpus", "transfer_corpus", "text_corpus", "to_label", "more_corpora")
 _MODELS = ("model", "models", "reference_models", "text_model")
 
 

@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from tonebook.audio import RATE
 
 figure_keepers: list[Callable[[Figure, str, str], None]] = []  # The run in progress, if there is one.
+_source = ""
 _MOST_ROWS = 60
 _INTERVAL = re.compile(r"\(([−+\d.,]+) to ([−+\d.,]+)\)")
 
@@ -41,6 +42,12 @@ def heading(text: str) -> None:
     _show(f"<h2>{escape(text)}</h2>")
 
 
+def figures_from(source: str) -> None:
+    """A sentence that ends the caption of every later figure, so that each says which corpus and run it shows."""
+    global _source
+    _source = source
+
+
 def figure_markup(figure: Figure, caption: str) -> str:
     """The caption's first sentence is also the alt text."""
     image = io.BytesIO()
@@ -53,7 +60,7 @@ def figure_markup(figure: Figure, caption: str) -> str:
 
 def show_figure(figure: Figure, caption: str, *, name: str = "") -> None:
     """A run also saves it, under `name` or else the caption's first words."""
-    _show(figure_markup(figure, caption))
+    _show(figure_markup(figure, f"{caption} {_source}".strip()))
     if figure.canvas.manager:  # Made by pyplot, which would show it a second time.
         pyplot.close(figure)
     for keep in figure_keepers:

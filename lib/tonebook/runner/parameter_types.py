@@ -93,7 +93,6 @@ NARROWER: dict[str, Any] = {
     "pairs": Annotated[list[Annotated[tuple[str, str, _TRAINING], AfterValidator(list)]], BeforeValidator(_as_pairs)],
     "pretraining": _settings_of("training.pretraining", "Pretraining"),
     "fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
-    "miniature_fine_tuning": _settings_of("training.fine_tuning", "FineTuning"),
     "network": _settings_of("ciwgan.recipes", "CiwganRecipe"),
     "recipes": Annotated[
         list[Literal["paper", "paper-faster", "altered", "contour", "guided", "pitch"]],
@@ -109,7 +108,7 @@ NARROWER: dict[str, Any] = {
         list[Annotated[float, Field(ge=40, le=2000)]], BeforeValidator(_as_list), AfterValidator(_a_range)
     ],
     "protocol": Literal["nested", "published"],
-    "encoding": Literal["model", "published", "unpadded"],
+    "encoding": Literal["model", "published", "unpadded", "trimmed"],
     "precision": Literal["float32", "bfloat16"],
     "unit": Literal["syllable", "word", "phone"],
     "vietnamese_tones": Annotated[Literal[6, 8], BeforeValidator(TypeAdapter(int).validate_python)],
@@ -118,4 +117,4 @@ NARROWER: dict[str, Any] = {
 
 
 # Mappings of settings: one that is given adds to the default, where any other mapping replaces it.
-SETTINGS = ("pretraining", "fine_tuning", "miniature_fine_tuning", "network")
+SETTINGS = ("pretraining", "fine_tuning", "network")

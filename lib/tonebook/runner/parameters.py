@@ -14,7 +14,10 @@ from tonebook.runner.parameter_types import NARROWER, PLAIN, SETTINGS
 from tonebook.runner.sources import Parameter, declared, is_plain, known_parameters, results_name
 
 _READERS_TYPES: dict[str, Any] = {"str": str, "int": int, "float": float, "bool": bool, "list": list, "dict": dict}
-_REMOVED = {"second_corpus": "Run the chapter again with that `corpus`, or list both in a sweep."}
+_REMOVED = {
+    "second_corpus": "Run the chapter again with that `corpus`, or list both in a sweep.",
+    "miniature_fine_tuning": "Give a miniature's checkpoint as `model`, and these settings as `fine_tuning`.",
+}
 
 
 def _readers(annotation: str, value: Any) -> tuple[Any, Any]:

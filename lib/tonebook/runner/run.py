@@ -94,6 +94,11 @@ class Run:
         }
 
     @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Those kept so far, by name, as `read_results` will give them."""
+        return dict(self._tables)
+
+    @property
     def _out(self) -> Path:
         return Path(str(self._namespace.get("out") or self._default_out)).expanduser()
 
@@ -112,6 +117,7 @@ class Run:
         self._claim()
         remove_ours(unfinished_folder(self._out, self.chapter))
         page.figure_keepers[:] = [self._keep_figure]
+        page.figures_from("")
         defaults = {**self._declared, **(declared(self.chapter) if self.chapter in chapter_names() else {})}
         changed = [
             (name, page.without_paths(value))

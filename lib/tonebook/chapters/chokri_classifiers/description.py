@@ -58,7 +58,7 @@ def _extremes(contours: pd.DataFrame) -> tuple[str, str]:
     return heights.index[-1], heights.index[0]
 
 
-def show_contours(by_group: pd.DataFrame, by_speaker: pd.DataFrame, run_on: str) -> None:
+def show_contours(by_group: pd.DataFrame, by_speaker: pd.DataFrame) -> None:
     if by_group.empty:
         return
     overall, groups = by_group[by_group["panel"] == EVERYONE], by_group[by_group["panel"] != EVERYONE]
@@ -66,12 +66,12 @@ def show_contours(by_group: pd.DataFrame, by_speaker: pd.DataFrame, run_on: str)
 
     def reading(contours: pd.DataFrame, unit: str) -> str:
         alike = [_extremes(own) == (highest, lowest) for _, own in contours.groupby("panel")]
-        return f"Tone {highest} is highest and tone {lowest} lowest for {sum(alike)} of {len(alike)} {unit}. {run_on}"
+        return f"Tone {highest} is highest and tone {lowest} lowest for {sum(alike)} of {len(alike)} {unit}."
 
     page.show(
         plot.contours(overall.drop(columns="panel")),
         "Mean contour of each tone, over all tokens. Bands are 95% intervals, from resampling speakers and words. "
-        f"On average, tone {highest} lies highest and tone {lowest} lowest. {run_on}",
+        f"On average, tone {highest} lies highest and tone {lowest} lowest.",
         name="contours",
     )
     if len(groups):
@@ -144,12 +144,10 @@ def show_cues(cues: pd.DataFrame) -> None:
         )
 
 
-def show_clusters(choice: pd.DataFrame, contours: pd.DataFrame, agreement: pd.DataFrame, run_on: str) -> None:
+def show_clusters(choice: pd.DataFrame, contours: pd.DataFrame, agreement: pd.DataFrame) -> None:
     highest, lowest = _extremes(contours)
     reading = f"Of {corpora.count(contours['label'].nunique(), 'cluster')}, {highest} lies highest and {lowest} lowest."
-    page.show(
-        plot.contours(contours, by="cluster"), f"Mean contour of each cluster. {reading} {run_on}", name="clusters"
-    )
+    page.show(plot.contours(contours, by="cluster"), f"Mean contour of each cluster. {reading}", name="clusters")
     shown = page.titled(choice.assign(chosen=choice["chosen"].map({True: "chosen", False: ""})))
     page.show(
         shown,

@@ -1,7 +1,7 @@
 """The page's account of the classifiers, alike for a live run and for the recorded one."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -21,25 +21,15 @@ SHOWN_TOKENS, _FEW_SPEAKERS = 12, 5
 _NOT_RUN = "The classifiers that this needs were not run."
 
 
-class About(NamedTuple):
-    """What a figure of scores says of its data."""
-
-    run_on: str
-    tokens: pd.Series  # How many of each tone.
-
-    @classmethod
-    def recorded(cls, tables: Mapping[str, pd.DataFrame]) -> "About":
-        return cls("From the recorded run, on Kim Thuong Muong.", tables["cleaning"]["tokens"])
-
-
 def _show_above_guessing(
-    figure: Figure, caption: str, about: About, name: str, *, along: str = "x", is_accuracy: bool = False
+    figure: Figure, caption: str, tones: pd.Series, name: str, *, along: str = "x", is_accuracy: bool = False
 ) -> None:
-    level = about.tokens.max() / about.tokens.sum() if is_accuracy else 1 / len(about.tokens)
+    """`tones` counts the tokens of each."""
+    level = tones.max() / tones.sum() if is_accuracy else 1 / len(tones)
     for axis in figure.axes:
         (axis.axvline if along == "x" else axis.axhline)(level, color=GREY, lw=1, zorder=0)
     guess = f"the commonest tone ({level:.0%})" if is_accuracy else f"at random ({level:.2f})"
-    page.show(figure, f"{caption} The solid grey line marks guessing {guess}. {about.run_on}", name=name)
+    page.show(figure, f"{caption} The solid grey line marks guessing {guess}.", name=name)
 
 
 def _interval(row: pd.Series, value: str, form: str = ".3f") -> str:
@@ -62,15 +52,17 @@ def show_answer(tables: Mapping[str, pd.DataFrame]) -> None:
         "Macro F1 on new speakers of Muong, with 95% intervals. SVM is a support vector machine, and KNN is k nearest "
         f"neighbours. The scores run from {scores['macro_f1'].min():.2f} to {best['macro_f1']:.2f}."
     )
-    _show_above_guessing(plot.intervals(scores, x="macro_f1", y="classifier"), caption, About.recorded(tables), "")
+    _show_above_guessing(
+        plot.intervals(scores, x="macro_f1", y="classifier"), caption, tables["cleaning"]["tokens"], ""
+    )
 
 
-def show_scores(metrics: pd.DataFrame, about: About, *, speakers: int) -> None:
+def show_scores(metrics: pd.DataFrame, tones: pd.Series, *, speakers: int) -> None:
     if metrics.empty:
         page.say("No classifier was run.")
         return
     caption = "Macro F1 of each classifier, with 95% intervals."
-    _show_above_guessing(figures.score_panels(metrics, hue="feature_set", panel="group"), caption, about, "scores")
+    _show_above_guessing(figures.score_panels(metrics, hue="feature_set", panel="group"), caption, tones, "scores")
     best, notes = best_of(metrics).iloc[0], []
     for unit, groups in metrics[metrics["held_out"] != "speaker"].groupby("held_out")["group"]:
         names = ", ".join(f"“{group}”" for group in groups.unique())
@@ -119,7 +111,7 @@ def show_beside_published(scores: pd.DataFrame) -> None:
 
 
 def show_details(
-    metrics: pd.DataFrame, run_on: str, *, tone_metrics: pd.DataFrame, confusions: pd.DataFrame, roc: pd.DataFrame
+    metrics: pd.DataFrame, *, tone_metrics: pd.DataFrame, confusions: pd.DataFrame, roc: pd.DataFrame
 ) -> None:
     if metrics.empty:
         return
@@ -129,7 +121,7 @@ def show_details(
     caption = "All tokens, height and direction. Precision, recall and area under the ROC curve (AUC) are means "
     caption += "over tones."
     page.show(page.titled(shown.astype(float).map("{:.3f}".format).reset_index()), caption)
-    tested = f"Each token comes from a {everyone(metrics)['held_out'].iloc[0]} that was left out of training. {run_on}"
+    tested = f"Each token comes from a {everyone(metrics)['held_out'].iloc[0]} that was left out of training."
     errors = fullest(confusions).query("actual != predicted").groupby(["actual", "predicted"])["share"].mean()
     reading = "No token is confused."
     if errors.max() > 0:
@@ -147,23 +139,23 @@ def show_details(
         page.show(plot.roc(curves), f"ROC curves of each tone against the rest. {reading} {tested}", name="roc")
 
 
-def show_learning(history: pd.DataFrame, about: About) -> None:
+def show_learning(history: pd.DataFrame, tones: pd.Series) -> None:
     if len(curves := fullest(history)):
         figure, best = (
             figures.learning_curves(curves),
             curves.sort_values(["part", "loss"], ascending=[False, True]).iloc[0],
         )
-        figure.axes[1].axhline(about.tokens.max() / about.tokens.sum(), color=GREY, lw=1)
+        figure.axes[1].axhline(tones.max() / tones.sum(), color=GREY, lw=1)
         page.show(
             figure,
             "The network's learning curves on its first fold. It is validated within its training data. The "
             f"{best['part']} loss is lowest at epoch {best['epoch']} of {curves['epoch'].max()}. The grey line marks "
-            f"guessing the commonest tone. {about.run_on}",
+            f"guessing the commonest tone.",
             name="learning_curves",
         )
 
 
-def show_forest(resplits: pd.DataFrame, forest_lead: pd.DataFrame, about: About) -> None:
+def show_forest(resplits: pd.DataFrame, forest_lead: pd.DataFrame, tones: pd.Series) -> None:
     if resplits.empty:
         page.say(_NOT_RUN)
         return
@@ -171,7 +163,7 @@ def show_forest(resplits: pd.DataFrame, forest_lead: pd.DataFrame, about: About)
     caption = (
         "Scores on different 70 to 30 splits. Each line is a split, and a dot marks its winner. The most wins, "
         f"{wins.max():.3g} of {wins.sum():.0f}, go to: {', '.join(wins.index[wins == wins.max()])}. "
-        f"Guessing would score {1 / len(about.tokens):.2f}. {about.run_on}"
+        f"Guessing would score {1 / len(tones):.2f}."
     )
     page.show(figures.split_lines(resplits), caption, name="resplits")
     rows = []
@@ -187,7 +179,7 @@ def show_forest(resplits: pd.DataFrame, forest_lead: pd.DataFrame, about: About)
         )
 
 
-def show_new_words(new_words: pd.DataFrame, scores: pd.DataFrame, about: About) -> None:
+def show_new_words(new_words: pd.DataFrame, scores: pd.DataFrame, tones: pd.Series) -> None:
     if new_words.empty:
         page.say("This needs a classifier, three speakers, and several known words for each tone.")
         return
@@ -197,17 +189,17 @@ def show_new_words(new_words: pd.DataFrame, scores: pd.DataFrame, about: About) 
         plot.intervals(both.reset_index("tested on"), x="macro_f1", y="classifier", hue="tested on"),
         f"Macro F1 over all tokens, with and without the words held out too. "
         f"The mean goes from {means[0]:.3f} to {means[1]:.3f}.",
-        about,
+        tones,
         "new_words",
     )
 
 
-def show_points(points: pd.DataFrame, about: About) -> None:
+def show_points(points: pd.DataFrame, tones: pd.Series) -> None:
     if points.empty:
         page.say(_NOT_RUN)
         return
     caption = f"Logistic regression on parts of the contour, tested on new {points['held_out'].iloc[0]}s."
-    _show_above_guessing(figures.point_scores(points), caption, about, "points", along="y")
+    _show_above_guessing(figures.point_scores(points), caption, tones, "points", along="y")
     alone = points[points["features"] == "this point alone"].sort_values("macro_f1").iloc[-1]
     whole = points.groupby("features")["macro_f1"].last()
     page.say(
@@ -217,7 +209,7 @@ def show_points(points: pd.DataFrame, about: About) -> None:
     )
 
 
-def show_speakers_needed(draws: pd.DataFrame, about: About) -> None:
+def show_speakers_needed(draws: pd.DataFrame, tones: pd.Series) -> None:
     if draws["speakers"].nunique() < 2:
         page.say("A curve over the number of speakers needs the forest, and at least three speakers.")
         return
@@ -227,7 +219,7 @@ def show_speakers_needed(draws: pd.DataFrame, about: About) -> None:
         figures.speaker_curve(draws, means),
         f"The forest's accuracy against the number of speakers that it was trained on: {page.percent(means.iloc[0])} "
         f"with {means.index[0]}, and {page.percent(means.iloc[-1])} with {means.index[-1]}.",
-        about,
+        tones,
         "speakers_needed",
         along="y",
         is_accuracy=True,
@@ -245,7 +237,7 @@ def _placed(tokens: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def show_suspects(suspects: pd.DataFrame, tracks: pd.DataFrame, run_on: str) -> None:
+def show_suspects(suspects: pd.DataFrame, tracks: pd.DataFrame) -> None:
     if suspects.empty:
         page.say("No token is suspect: none was heard as another tone by most of the classifiers that judged it.")
         return
@@ -258,7 +250,7 @@ def show_suspects(suspects: pd.DataFrame, tracks: pd.DataFrame, run_on: str) -> 
     page.show(
         figures.raw_tracks(tracks),
         "Each suspect's raw F0, and the cleaned contour that was classified. Dots that jump away from the line "
-        f"suggest a tracking error. {run_on}",
+        "suggest a tracking error.",
         name="suspects",
     )
 

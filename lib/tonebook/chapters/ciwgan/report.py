@@ -128,7 +128,7 @@ def show_contours(contours: pd.DataFrame, natural_contours: pd.DataFrame, models
     page.show_figure(
         figures.code_contours(contours[contours["seed"] == seed].astype({"recipe": recipes}), natural_contours),
         f"Mean F0 of each natural tone, and of each code's voiced outputs (seed {seed}). A code takes the colour of "
-        "the tone that it is matched with, however poor the match.",
+        "the tone that it is matched with, however poor the match. It has found the tone if it has its shape too.",
         name="contours",
     )
 
@@ -154,7 +154,10 @@ def show_scores(
 ) -> None:
     measures = ["tone_agreement", "agreement_at_one", "adjusted_r2", "diversity"]
     figure = figures.code_scores(models, natural, controls=controls, measures=measures)
-    page.show_figure(figure, f"{title}. Every seed is a dot.", name="scores")
+    agreement = models["tone_agreement"]
+    extent = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (agreement.min(), agreement.max())))
+    reading = f"Agreement is {extent}, where chance is about {models['chance'].median():.0%}."
+    page.show_figure(figure, f"{title}. Every seed is a dot. {reading}", name="scores")
     show_medians(models)
     if fooled := int(((models["adjusted_r2"] >= claims.LEARNT_R2) & (models["tone_agreement"] < 0.5)).sum()):
         page.say(
@@ -166,9 +169,20 @@ def show_scores(
             page.say(f"For “{model}”:", warning)
 
 
+def show_training(training: pd.DataFrame) -> None:
+    ends = training.groupby(["model", "recipe", "seed"])["tone_agreement"].agg(["first", "last"]).median()
+    caption = "The measures through training. Each line is a seed. The median agreement goes from "
+    caption += f"{ends['first']:.0%} at the first checkpoint to {ends['last']:.0%} at the last."
+    page.show_figure(figures.code_training(training), caption, name="training")
+
+
 def show_tones(tones: pd.DataFrame, *, language: str | None) -> None:
     tones = tones[tones["recipe"] == (recipe := tones["recipe"].iloc[-1])]
-    caption = f"Each tone through training, under the {recipe} recipe."
+    ends = tones.groupby(["model", "seed", "tone"]).tail(1).groupby("tone")["share"].median()
+    caption = (
+        f"Each tone through training, under the {recipe} recipe. At the end, the share of its code's outputs that are "
+        f"heard as it runs from {ends.min():.0%} for tone {ends.idxmin()} to {ends.max():.0%} for tone {ends.idxmax()}."
+    )
     page.show_figure(figures.tone_figure(tones), caption, name="tones")
     appeared = order.appearances(tones)
     steps = appeared.pivot_table(index="model", columns="tone", values="step", aggfunc="median", sort=False)
@@ -188,6 +202,7 @@ def show_layers(layers: pd.DataFrame, layer_contours: pd.DataFrame, matches: pd.
     if len(shapes):
         shapes["layer"] = pd.Categorical(shapes["layer"], ["output", *first["layer"]])
         caption = f"Mean F0 of each code in the output and the hidden layers, under the {first['recipe'][0]} recipe."
+        caption += " A layer that carries the pitch has curves like the output's."
         page.show_figure(figures.code_contours(shapes, panel="layer"), caption, name="layers")
     layers = layers.merge(first[["model", "recipe"]].head(1))
     shown = _shown(layers, ["seed", "layer"], ["sample_rate", "nyquist", "voiced_share"])

@@ -1,44 +1,34 @@
 """What fine-tuning does to tone (Shen et al., 2024, section 5.2): the same probe, before and after."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from tonebook.chapters.miniatures import TrainingSet, check_unheard, stacked_logs
-from tonebook.chapters.shen import distinct, neutral_tones
-from tonebook.corpus.records import Corpus
-from tonebook.encoders.speech import encode
+from tonebook.chapters.learnt import WITH_TONES, WITHOUT_TONES
+from tonebook.chapters.lessons import Lessons, OtherLanguage
+from tonebook.chapters.shen import distinct
 from tonebook.errors import InputError
 from tonebook.networks.architectures import speech_checkpoint
 from tonebook.probing.comparing import compare_layers
-from tonebook.probing.probes import Probes, fit_probes
-from tonebook.probing.reserve import reserve
-from tonebook.training.clips import cut_clips, draw, duration
-from tonebook.training.fine_tuning import fine_tune, tunable
-from tonebook.training.pretraining import Pretrained
-from tonebook.training.reading import load_clips
-from tonebook.training.tuned import FineTuned
+from tonebook.probing.probes import Probes
+from tonebook.training.fine_tuning import tunable
 
-PARENT, WITHOUT_TONES, WITH_TONES = "parent", "without tone marks", "with tone marks"
+PARENT = "parent"
 TARGETS = "targets"  # The kind of the pair that sets the two fine-tunings against each other.
-_HELD_OUT_SHARE = 0.1
+GIVEN, TRAINED, OTHER = "given", "trained", "other language"  # Where a pair comes from.
 
 
-def check_models(model: str, pairs: Sequence[Sequence[str]], *, has_miniatures: bool) -> None:
+def check_models(model: str, pairs: Sequence[Sequence[str]]) -> None:
     """One that is missing or unfit stops the run here, before any long work."""
-    if not (model or pairs or has_miniatures):
-        raise InputError("There is nothing to compare. Give `model`, `pairs` or `other_corpus`.")
+    if not (model or pairs):
+        raise InputError("There is nothing to compare. Give `model` or `pairs`.")
     if model:
         tunable(model)
     for before, after, _ in pairs:
         if len({speech_checkpoint(each).config.get("num_hidden_layers") for each in (before, after)}) > 1:
             raise InputError(f"{before!r} and {after!r} differ in depth. Pair a model with its own fine-tuning.")
-
-
-def run_facts(tuned: FineTuned, name: str, seed: int) -> pd.DataFrame:
-    facts = {"model": name, "seed": seed, "frozen_layers": tuned.frozen, "steps": len(tuned.log)}
-    return pd.DataFrame([facts | {"minutes": duration(tuned.clips) / 60, "too_fast": tuned.too_fast}])
 
 
 def labelled(changes: pd.DataFrame, pair: str, kind: str, source: str) -> pd.DataFrame:
@@ -51,47 +41,30 @@ def pair_names(pairs: Sequence[Sequence[str]]) -> list[str]:
     return distinct(" → ".join(speech_checkpoint(model).origin["name"] for model in pair[:2]) for pair in pairs)
 
 
-def of_targets(probes: Sequence[Probes], model: str) -> pd.DataFrame:
-    """Each fine-tuning against the parent, and one against the other. The seeds' test sets are pooled."""
-    pairs = [(PARENT, WITHOUT_TONES, "non-tonal"), (PARENT, WITH_TONES, "tonal"), (WITHOUT_TONES, WITH_TONES, TARGETS)]
-    names = {PARENT: speech_checkpoint(model).origin["name"]}
-    return pd.concat(
-        labelled(compare_layers(probes, old, new, parent=PARENT), f"{names.get(old, old)} → {new}", kind, "trained")
-        for old, new, kind in pairs
-    )
+class Arms(NamedTuple):
+    """The fine-tunings of one parent. Each method takes a `Probes` for each seed."""
 
+    parent: str
+    other: OtherLanguage | None = None
 
-def by_seed(probes: Sequence[Probes], model: str, seed: int) -> pd.DataFrame:
-    """The last layer's rows for each seed alone."""
-    tables = [of_targets([each], model).groupby("pair").tail(1) for each in probes]
-    return pd.concat(table.assign(seed=number) for number, table in enumerate(tables, seed))
+    def compared(self, probes: Sequence[Probes], among: Any = None) -> pd.DataFrame:
+        """Each arm against the parent, and last the one with marks against that without. The seeds are pooled."""
+        pairs = [(PARENT, WITHOUT_TONES, "non-tonal", TRAINED), (PARENT, WITH_TONES, "tonal", TRAINED)]
+        pairs += [(PARENT, self.other.name, self.other.kind, OTHER)] if self.other else []
+        tables = []
+        for old, new, kind, source in [*pairs, (WITHOUT_TONES, WITH_TONES, TARGETS, TRAINED)]:
+            changes = compare_layers(probes, old, new, parent=PARENT, among=among)
+            tables.append(labelled(changes, f"{self.parent if old == PARENT else old} → {new}", kind, source))
+        return pd.concat(tables, ignore_index=True)
 
+    def by_seed(self, probes: Sequence[Probes], seed: int) -> pd.DataFrame:
+        """The last layer's rows for each seed alone."""
+        tables = [self.compared([each]).groupby("pair").tail(1) for each in probes]
+        return pd.concat(table.assign(seed=number) for number, table in enumerate(tables, seed))
 
-def each_on_its_own_language(
-    corpus: Corpus,
-    other_corpus: str,
-    sets: Sequence[TrainingSet],
-    trained: Mapping[str, Pretrained],
-    *,
-    precision: str,
-    seed: int,
-    **settings: Any,
-) -> tuple[pd.DataFrame, ...]:
-    """The paper's contrast, on two miniatures with equally much transcribed speech: effects, error rates and logs."""
-    reserved = reserve(corpus.syllables, seed=seed)
-    splits, own = reserved.splits(exclude=neutral_tones(corpus.language)), cut_clips(corpus, reserved.for_fine_tuning)
-    everything, _ = load_clips(other_corpus, transcribed=True)
-    seconds = min(duration(own), (1 - _HELD_OUT_SHARE) * duration(everything))
-    other, rest = draw(everything, seconds, seed=seed)
-    unheard = cut_clips(corpus, ~reserved.for_pretraining, trim=False), draw(rest, seconds / 2, seed=seed)[0]
-    effects, runs, logs = [], [], {}
-    for each, clips, held_out in zip(sets, (own, other), unheard, strict=True):
-        name, (*_, parent) = f"{each.name} miniature", trained[each.name].checkpoints.values()
-        check_unheard(corpus, [splits], [parent])
-        tuned = fine_tune(clips, parent, precision=precision, seed=seed, name=f"Fine-tuning the {name}", **settings)
-        states = {name: tuned.encode_trained_layers(corpus), PARENT: encode(corpus, parent, precision=precision)}
-        changes = compare_layers(fit_probes(states, splits), PARENT, name, parent=PARENT)
-        effects.append(labelled(changes, f"{name} → fine-tuned", each.kind, "scratch"))
-        runs.append(run_facts(tuned, name, seed).join(tuned.error_rates(held_out)))
-        logs[name, seed] = tuned.log
-    return pd.concat(effects), pd.concat(runs), stacked_logs(logs, ["model", "seed"], bins=30)
+    def by_type(self, probes: Sequence[Probes], lessons: Sequence[Lessons]) -> pd.DataFrame:
+        """For the syllable types whose tones were `reserved`, and for the `taught` ones if any were tested."""
+        is_reserved, is_unheard = np.array([(each.is_reserved, each.is_unheard) for each in lessons]).swapaxes(0, 1)
+        masks = {"reserved": is_reserved, "taught": ~is_reserved}
+        tested = {types: mask for types, mask in masks.items() if (mask & is_unheard).any()}
+        return pd.concat(self.compared(probes, mask).assign(types=types) for types, mask in tested.items())

@@ -88,6 +88,7 @@ def show_answer(records: dict[str, Results]) -> None:
     if all(has_passed(record.tables["control"]) for record in records.values()):
         sentences.append("A positive control shows that the classes and the network can find a sentence's end.")
     page.say(*sentences)
+    corpora.from_record(*records.values())
     caption = "Predicting a phrase's class from its text, with 95% intervals. The line is the paper's best score."
     best = _published()["published"].max()
     figure = intervals(pd.DataFrame(rows), hue="speech", reference=best)
@@ -118,19 +119,21 @@ def _trust(level: str, choice: pd.DataFrame, stability: pd.DataFrame) -> str:
 
 
 def show_global_classes(classes: pd.DataFrame, choice: pd.DataFrame, stability: pd.DataFrame) -> None:
-    page.show_figure(figures.shapes(classes), "The global classes, each with its number of phrases.", name="global")
     falling = classes.loc[classes["slope"] < 0, "phrases"].sum() / classes["phrases"].sum()
-    opening = f"There are {classes['phrases'].sum():,} phrases, and {page.percent(falling)} are in a falling class."
-    page.say(opening, _trust("global", choice, stability), "An index of 1 means the same classes, and 0 is chance.")
+    reading = f"There are {classes['phrases'].sum():,} phrases, and {page.percent(falling)} are in a falling class."
+    caption = f"The global classes, each with its number of phrases. {reading}"
+    page.show_figure(figures.shapes(classes), caption, name="global")
+    page.say(_trust("global", choice, stability), "An index of 1 means the same classes, and 0 is chance.")
 
 
 def show_local_classes(
     classes: pd.DataFrame, merging: pd.DataFrame, choice: pd.DataFrame, stability: pd.DataFrame
 ) -> None:
-    page.show_figure(figures.shapes(classes), "The local classes, each with its number of segments.", name="local")
     rounds, (syllables, segments) = corpora.count(len(merging) - 1, "round"), merging["segments"].iloc[[0, -1]]
-    opening = f"After {rounds} of merging, {syllables:,} syllables form {segments:,} segments."
-    page.say(opening, _trust("local", choice, stability))
+    reading = f"After {rounds} of merging, {syllables:,} syllables form {segments:,} segments."
+    caption = f"The local classes, each with its number of segments. {reading}"
+    page.show_figure(figures.shapes(classes), caption, name="local")
+    page.say(_trust("local", choice, stability))
 
 
 def show_resynthesis(resets: pd.DataFrame, coefficients: pd.DataFrame, errors: pd.DataFrame) -> None:
@@ -186,10 +189,15 @@ def show_control(control: pd.DataFrame) -> None:
         page.say("Where the control is not passed, a low score says nothing: prediction from text is not tested.")
 
 
+def _extent(scores: pd.DataFrame) -> str:
+    return f"{scores['accuracy'].min():.0%} to {scores['accuracy'].max():.0%}"
+
+
 def show_prediction(scores: pd.DataFrame, tests: pd.DataFrame, classes: pd.DataFrame) -> None:
     scores, floor = _of_the_paper(scores), _score(scores, _LARGEST)["accuracy"]
     caption = "Accuracy of each classifier, with corrected 95% intervals. The line is the largest class."
     learners = scores[scores["feature_pool"] != NO_FEATURES]
+    caption += f" It has {floor:.0%}, and the classifiers have {_extent(learners)}."
     page.show_figure(intervals(learners, hue="feature_pool", reference=floor), caption, name="accuracy")
     gains = tests[tests["rival"] == MAJORITY].merge(learners[_KEY])
     both = scores.merge(_published(), how="left").merge(
@@ -210,9 +218,11 @@ def show_prediction(scores: pd.DataFrame, tests: pd.DataFrame, classes: pd.DataF
 
 
 def show_significance(tests: pd.DataFrame) -> None:
-    figure = figures.significance(_of_the_paper(_of_the_paper(tests), "rival", "rival_pool"))
+    tests = _of_the_paper(_of_the_paper(tests), "rival", "rival_pool")
+    reading = f"By the paper's test {(tests['p'] < 0.05).sum()} cells have a star, and by the corrected one "
+    caption = f"Where the row beats the column: * for a one-tailed p below 0.05, ** for 0.01. {reading}"
     page.show_figure(
-        figure, "Where the row beats the column: * for a one-tailed p below 0.05, ** for 0.01.", name="significance"
+        figures.significance(tests), f"{caption}{(tests['p_corrected'] < 0.05).sum()}.", name="significance"
     )
 
 
@@ -237,6 +247,7 @@ def show_beyond(scores: pd.DataFrame, tests: pd.DataFrame, facts: pd.DataFrame) 
     )
     rivals, floor = scores[scores["classifier"] == REGRESSION], _score(scores, _LARGEST)["accuracy"]
     caption = "Logistic regression on each kind of evidence. The line is the largest class."
+    caption += f" It has {floor:.0%}, and the regressions have {_extent(rivals)}."
     page.show_figure(intervals(rivals, y="feature_pool", reference=floor), caption, name="evidence")
     length, tags, embedding = ((REGRESSION, pool) for pool in (LENGTH, TAGS_AND_LENGTH, EMBEDDING))
     model = facts["text_model"].fillna("").item()
@@ -282,6 +293,7 @@ def show_record(record: Results) -> None:
     kept = record.tables
     trust = kept["class_choice"], kept["stability"]
     page.say(record.describe())
+    corpora.from_record(record)
     show_corpus(kept["corpus"], kept["skip_counts"], kept["thin_speakers"])
     show_global_classes(kept["global_classes"], *trust)
     show_local_classes(kept["local_classes"], kept["merging"], *trust)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tonebook.chapters import verdicts as rules
-from tonebook.chapters.learning_trajectories.trajectories import BEATS_BASELINES, HARD_PAIRS
+from tonebook.chapters.learning_trajectories.trajectories import BEATS_BASELINES, HARD_PAIRS, LEARNER
+from tonebook.chapters.learnt import check_tones
 from tonebook.chapters.shen import ORDERING, PAPER, qualified
 from tonebook.chapters.verdicts import UNTESTED, Check, Claim, Finding, Tables
 from tonebook.confounds import MAJORITY
@@ -32,7 +33,12 @@ def _gains(tables: Tables) -> pd.DataFrame:
 
 
 def check_learning(model: str, tables: Tables) -> Check:
-    """On both tasks it ends clearly above step 0 and the majority class, and a miniature above F0 and MFCC too."""
+    """On both tasks it ends clearly above step 0 and the majority class, and a miniature above F0 and MFCC too.
+
+    The supervised learner must have learnt its tone marks.
+    """
+    if model == LEARNER and not (marks := check_tones(tables["training"], tables["corpus"]["language"].item())).passed:
+        return marks
     gains = _gains(tables).query("learner == @model")
     gains = gains if model in _miniatures(tables) else gains[gains["rival"] == "step 0"]
     floors = tables["baselines"][tables["baselines"]["features"] == MAJORITY]
@@ -51,13 +57,18 @@ def _of_models(finding: Finding | None, models: pd.Series, tables: Tables) -> Fi
 
 
 def _beats_baselines(tables: Tables) -> Finding | None:
-    rows = _gains(tables)[tables["gains"]["claim"].str.startswith(BEATS_BASELINES)]
+    if "gains" not in tables:
+        return None
+    rows = _gains(tables)
+    rows = rows[rows["claim"].str.startswith(BEATS_BASELINES) & (rows["learner"] != LEARNER)]
     found = rules.above(rows.assign(comparison=rows["comparison"] + " on " + rows["task"] + "s"))
     return _of_models(found, rows["learner"], tables)
 
 
 def _no_sooner(tables: Tables) -> Finding | None:
-    rows = tables["pace"].query(_LAG)
+    if "pace" not in tables:
+        return None
+    rows = tables["pace"].query(f"{_LAG} and model != @LEARNER")  # The claim is about learning without labels.
     shares = rows.assign(**rows[["step", "ci_low", "ci_high"]].div(rows["last_step"], axis=0))
     return _of_models(rules.below(shares, _SAME_PACE, value="step", form="+.0f", unit="%"), rows["model"], tables)
 
@@ -114,9 +125,9 @@ def with_verdicts(tables: Tables) -> pd.DataFrame:
 
 
 _learning = partial(Claim, published=ORDERING, chapter="learning_trajectories", would_test=PAPER)
-_CURVES, _GAPS = "recorded-accuracy-at-the-best-layer", "recorded-the-paired-difference-on-each"
-_contrast = partial(_learning, section="5.3.2", figure=_GAPS)
-_LEAD = "The accuracy of a model that has heard Mandarin minus that of its English-only twin"
+_CURVES, _GAPS = "recorded-accuracy-of-the-miniatures-at", "recorded-the-paired-difference-on-each"
+_contrast = partial(_learning, section="5.3.2", run="listeners", figure=_GAPS)
+_LEAD = "The balanced accuracy of a model that has heard Mandarin minus that of its English-only twin"
 
 CLAIMS = [
     _learning(

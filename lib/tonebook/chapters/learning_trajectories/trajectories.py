@@ -1,22 +1,24 @@
-"""Tones and consonants through pre-training, and the contrasts that listeners find hard (Shen et al., section 5.3)."""
+"""Tones and consonants through training, and the contrasts that listeners find hard (Shen et al., section 5.3)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tonebook.chapters.learning_trajectories.tasks import CONSONANT_GROUPS, HARD_TONE_PAIRS
 from tonebook.chapters.miniatures import TrainingSet
-from tonebook.chapters.shen import distinct
+from tonebook.chapters.shen import BASELINE, distinct, matched
+from tonebook.chapters.tasks import CONSONANT_GROUPS, HARD_TONE_PAIRS
 from tonebook.confounds import MAJORITY
 from tonebook.errors import InputError
 from tonebook.networks.architectures import speech_checkpoint
-from tonebook.probing.pace import estimate, joint_means
+from tonebook.probing.balanced import balanced_accuracy, balanced_draws
+from tonebook.probing.pace import estimate
 from tonebook.probing.probes import Probes
 from tonebook.probing.scores import INTERVAL
 from tonebook.training.pretraining import Pretrained
 
+LEARNER = "supervised learner"
 BEATS_START = "Pre-training raises accuracy"
 BEATS_BASELINES = "Trained models beat F0 and MFCC"
 HARD_PAIRS = "The native model's lead is largest on T1-T4 and T2-T3"
@@ -26,9 +28,15 @@ _DIFFERENCE = ["comparison", "difference", "ci_low", "ci_high"]
 Series = Mapping[str, Mapping[int, Any]]  # Hub names or folders, by model and step.
 
 
-def check_series(series: Series, *, will_train: bool) -> None:
-    if not (series or will_train):
-        raise InputError("There are no checkpoints to probe. Give `series`, or `other_corpus` to train some.")
+def check_models(values: Mapping[str, Any]) -> None:
+    """From the run's parameters, before any long work."""
+    series = values["series"]
+    if not any(values[name] for name in ("model", "series", "other_corpus", "reference_models")):
+        raise InputError("There is nothing to probe. Give `model`, `series`, `other_corpus` or `reference_models`.")
+    if values["pretraining"] and not values["other_corpus"]:
+        raise InputError("`pretraining` is set, but nothing is pre-trained without `other_corpus`. Give that too.")
+    if values["model"] and not values["fine_tuning"].get("checkpoints"):
+        raise InputError("A trajectory needs checkpoints. Set `checkpoints` in `fine_tuning` to 1 or more.")
     for name in (name for name, checkpoints in series.items() if not max(checkpoints)):
         raise InputError(f"Series {name!r} has only step 0. Add a later checkpoint.")
 
@@ -47,19 +55,29 @@ def list_checkpoints(
     return pd.DataFrame(rows, columns=["features", "model", "step", "path", "untrained", "kind", "source"])
 
 
+def with_learner(checkpoints: pd.DataFrame, steps: Iterable[int]) -> pd.DataFrame:
+    rows = [(f"{LEARNER} at step {step}", LEARNER, step, "", False, "tonal", "supervised") for step in steps]
+    return pd.DataFrame([*rows, *checkpoints.to_numpy().tolist()], columns=checkpoints.columns)
+
+
 def list_finished(checkpoints: pd.DataFrame, references: Mapping[str, str]) -> pd.DataFrame:
-    """Each series' last checkpoint, and the reference models."""
-    rows = [(speech_checkpoint(path).origin["name"], path, kind, "model") for path, kind in references.items()]
-    last = checkpoints.groupby("model").tail(1)[["model", "path", "kind", "source"]]
+    """Each series' last checkpoint, and the reference models, which alone have no `features` yet."""
+    rows = [(speech_checkpoint(path).origin["name"], "", path, kind, "model") for path, kind in references.items()]
+    last = checkpoints.groupby("model").tail(1)[["model", "features", "path", "kind", "source"]]
     table = pd.DataFrame([*last.to_numpy().tolist(), *rows], columns=last.columns)
     return table.assign(model=distinct(table["model"]))
 
 
-def _best_layers(probes: Mapping[str, Probes]) -> pd.DataFrame:
+def _best_layers(probes: Mapping[str, Probes], score: Any = Probes.best_layers) -> pd.DataFrame:
     """`features, task, accuracy, ci_low, ci_high, layer`."""
     columns = ["features", "task", *INTERVAL, "layer"]
-    tables = [each.best_layers().assign(task=task)[columns] for task, each in probes.items()]
+    tables = [score(each).assign(task=task)[columns] for task, each in probes.items()]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
+
+
+def joined(probes: Mapping[str, Probes], more: Mapping[str, Probes]) -> dict[str, Probes]:
+    """`more` may lack some of the tasks."""
+    return {task: each | more[task] if task in more else each for task, each in probes.items()}
 
 
 def curves(probes: Mapping[str, Probes], checkpoints: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -83,21 +101,34 @@ def gains(probes: Mapping[str, Probes], checkpoints: pd.DataFrame, baselines: Se
 
 
 def contrast_scores(probes: Mapping[str, Probes], finished: pd.DataFrame) -> pd.DataFrame:
-    scores = _best_layers(probes).rename(columns={"features": "model", "task": "contrast"})
-    scores["majority"] = scores["contrast"].map(lambda task: probes[task].is_right(MAJORITY).mean())
-    return finished.merge(scores)[[*scores, "kind", "source"]]
+    """Balanced accuracy, of the finished models and of the phonetician's baseline."""
+    scores = _best_layers(probes, balanced_accuracy).rename(columns={"features": "model", "task": "contrast"})
+    scores["majority"] = scores["contrast"].map(scores[scores["model"] == MAJORITY].set_index("contrast")["accuracy"])
+    scored = pd.concat([finished, pd.DataFrame({"model": [BASELINE], "kind": "acoustic", "source": "baseline"})])
+    return scored.merge(scores)[[*scores, "kind", "source"]]
 
 
-def _matched(finished: pd.DataFrame) -> list[tuple[str, str, str]]:
-    """Each tonal model with each non-tonal one of the same `source`."""
-    native, foreign = (finished[finished["kind"] == kind] for kind in ("tonal", "non-tonal"))
-    return list(native.merge(foreign, on="source")[["model_x", "model_y", "source"]].itertuples(index=False))
+def learners_contrasts(probes: Mapping[str, Probes], checkpoints: pd.DataFrame) -> pd.DataFrame:
+    """`step, contrast, accuracy, ci_low, ci_high`: balanced accuracy at each of the supervised learner's steps."""
+    scores = checkpoints.query("model == @LEARNER").merge(_best_layers(probes, balanced_accuracy))
+    return scores.rename(columns={"task": "contrast"})[["step", "contrast", *INTERVAL]]
+
+
+def _matched(finished: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
+    """Tonal and non-tonal models of the same `source`."""
+    for source, own in finished.groupby("source", sort=False):
+        pairs = matched(*(list(own["model"][own["kind"] == kind]) for kind in ("tonal", "non-tonal")))
+        yield from ((*pair, str(source)) for pair in pairs)
+
+
+def _lead(probes: Probes, native: str, foreign: str) -> tuple[Any, ...]:
+    return f"{native} - {foreign}", *estimate(balanced_draws([probes], [native, foreign])[0] @ [1, -1])
 
 
 def gaps(probes: Mapping[str, Probes], finished: pd.DataFrame) -> pd.DataFrame:
-    """The tonal model's lead on each contrast."""
+    """The tonal model's lead in balanced accuracy on each contrast."""
     rows = [
-        (task, *each.differences([(native, foreign)]).iloc[0], source)
+        (task, *_lead(each, native, foreign), source)
         for native, foreign, source in _matched(finished)
         for task, each in probes.items()
     ]
@@ -109,12 +140,11 @@ def _pattern(
 ) -> Iterator[tuple[Any, ...]]:
     pairs = {task: each for task, each in probes.items() if task not in CONSONANT_GROUPS}
     if language == "cmn" and len(pairs) == 6 and set(HARD_TONE_PAIRS) < set(pairs):
-        leads = [(each.is_right(native) - each.is_right(foreign))[None] for each in pairs.values()]
-        means = np.hstack(joint_means(leads, [each.splits for each in pairs.values()], "segments"))
+        means = (np.array(balanced_draws(list(pairs.values()), [native, foreign])) @ [1, -1]).T
         is_hard = np.isin(list(pairs), HARD_TONE_PAIRS)
         yield HARD_PAIRS, f"{native} - {foreign}", *estimate(means[:, is_hard].mean(1) - means[:, ~is_hard].mean(1))
     for task in (task for task in probes if task in CONSONANT_GROUPS):
-        yield GROUP_GAP.format(task), *probes[task].differences([(native, foreign)]).iloc[0]
+        yield GROUP_GAP.format(task), *_lead(probes[task], native, foreign)
 
 
 def human_pattern(probes: Mapping[str, Probes], finished: pd.DataFrame, language: str | None) -> pd.DataFrame:

@@ -35,14 +35,12 @@ def hum(track: pd.DataFrame) -> np.ndarray:
     return np.interp(clock, times, voiced) * sum(np.sin(number * phase) / number**1.5 for number in range(1, 7))
 
 
-def show_clip(clip: Clip, *, embed_audio: bool, run_on: str = "") -> None:
+def show_clip(clip: Clip, *, embed_audio: bool) -> None:
     allowed = clip.redistributable or embed_audio
     tiers = listening.tiers_to_show(clip.tiers, allowed=allowed)
     caption = f"The recording “{clip.name}”, with its pitch{' and its tiers' * bool(tiers)}."
     caption += " Their labels are left out, like the sound." * (bool(tiers) and not allowed)
-    caption += (
-        f" The pitch has a median of {clip.pitch['f0'].median():.0f} Hz, and gaps where the voice is off. {run_on}"
-    )
+    caption += f" The pitch has a median of {clip.pitch['f0'].median():.0f} Hz, and gaps where the voice is off."
     page.show_figure(figures.pitch_tracks({"F0": clip.pitch}, samples=clip.samples, tiers=tiers), caption, name="clip")
     listening.play(clip, {"as recorded": clip.samples}, embed_audio=embed_audio)
 
@@ -77,7 +75,7 @@ def show_melodies(
     listening.play(first, {title: clip.samples for title, clip in clips.items()}, embed_audio=embed_audio)
 
 
-def show_recognition(clip: Clip, posteriors: pd.DataFrame, heard: str, *, embed_audio: bool, run_on: str = "") -> None:
+def show_recognition(clip: Clip, posteriors: pd.DataFrame, heard: str, *, embed_audio: bool) -> None:
     best, words, allowed = posteriors.idxmax(axis=1), clip.intervals("word"), clip.redistributable or embed_audio
     steps = {"Best symbol of each frame": "\u200b".join(best), "Collapsed": heard}
     if allowed:
@@ -88,7 +86,7 @@ def show_recognition(clip: Clip, posteriors: pd.DataFrame, heard: str, *, embed_
         shown = pd.DataFrame({"blank": blank, "any other": 1 - blank})
     tiers = listening.tiers_to_show([tier for tier in clip.tiers if tier.intervals is words], allowed=allowed)
     caption = "The model's probability for each symbol at each frame, from white for 0 to black for 1."
-    caption += f" The blank is likeliest in {(best == recognition.BLANK).mean():.0%} of the frames. {run_on}"
+    caption += f" The blank is likeliest in {(best == recognition.BLANK).mean():.0%} of the frames."
     page.show_figure(figures.spectrograms({"": shown}, tiers=tiers), caption, name="posteriors")
     if transcript := " ".join(word.label for word in words):
         steps |= {"Transcript": transcript} if allowed else {}
@@ -102,7 +100,7 @@ def show_recognition(clip: Clip, posteriors: pd.DataFrame, heard: str, *, embed_
         page.say("The page shows no letters or words of a private recording. Set embed_audio to see them.")
 
 
-def show_measures(measures: pd.DataFrame, skip_counts: pd.DataFrame, run_on: str) -> None:
+def show_measures(measures: pd.DataFrame, skip_counts: pd.DataFrame) -> None:
     incomplete = int(measures[list(MEASURES)].isna().any(axis=1).sum())
     speakers = corpora.count(measures["speaker"].nunique(), "speaker")
     page.say(
@@ -119,7 +117,7 @@ def show_measures(measures: pd.DataFrame, skip_counts: pd.DataFrame, run_on: str
         figure.supylabel("Files", fontsize="medium")
         pitch = measures["pitch_mean_hz"]
         reading = f" Mean pitch runs from {pitch.min():.0f} to {pitch.max():.0f} Hz." * bool(pitch.notna().any())
-        page.show_figure(figure, f"Six of the measures, over all files.{reading} {run_on}", name="measures")
+        page.show_figure(figure, f"Six of the measures, over all files.{reading}", name="measures")
 
 
 def show_word_errors(word_errors: pd.DataFrame) -> None:

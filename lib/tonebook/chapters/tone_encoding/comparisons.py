@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from tonebook.chapters.shen import matched, twins
 from tonebook.chapters.tone_encoding.lineup import MODEL_KINDS, of_kind
 from tonebook.chapters.verdicts import UNTESTED, Check, verdict
 from tonebook.confounds import MAJORITY, is_confounded
@@ -16,12 +17,14 @@ _PAPER_BASELINES = ("F0", "MFCC")
 OVER_TEXT = "F0 and MFCC beat text alone"
 
 
+def _names(kinds: pd.DataFrame, *wanted: str) -> list[str]:
+    return list(of_kind(kinds, kinds, *wanted)["features"])
+
+
 def _gains(probes: Probes, kinds: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarray]]:
     best = {name: probes.is_right(name) for name in kinds["features"]}
-    tonal, non_tonal, text, models = (
-        kinds.loc[kinds["kind"].isin(wanted), "features"]
-        for wanted in (["tonal"], ["non-tonal"], ["text"], MODEL_KINDS)
-    )
+    tonal, non_tonal, text = (_names(kinds, kind) for kind in ("tonal", "non-tonal", "text"))
+    models = _names(kinds, *MODEL_KINDS)
     drop = {model: best[model] - probes.is_right((model, -1)) for model in models}
     for baseline, model in product(_PAPER_BASELINES, models):
         for layer in range(len(probes.predictions[model].classes)):
@@ -29,11 +32,11 @@ def _gains(probes: Probes, kinds: pd.DataFrame) -> Iterator[tuple[str, str, np.n
             yield f"Every layer beats {baseline}", f"{model} layer {layer} - {baseline}", lead
     for baseline, reader in product(_PAPER_BASELINES, text):
         yield OVER_TEXT, f"{baseline} - {reader}", best[baseline] - best[reader]
-    for first, second in product(tonal, non_tonal):
+    for first, second in matched(tonal, non_tonal):
         yield "Tonal training scores higher, at the best layer", f"{first} - {second}", best[first] - best[second]
     for model in non_tonal:
         yield "Non-tonal models drop by the last layer", f"{model} best - last", drop[model]
-    for first, second in product(non_tonal, tonal):
+    for second, first in matched(tonal, non_tonal):
         yield "Tonal models drop less", f"drop of {first} - drop of {second}", drop[first] - drop[second]
 
 
@@ -43,6 +46,22 @@ def papers_orderings(probes: Probes, kinds: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame({"claim": claims, "comparison": names})
     table[["difference", "ci_low", "ci_high"]] = interval(np.array(gains), probes.splits)
     return table
+
+
+def twin_leads(probes: Probes, kinds: pd.DataFrame) -> pd.DataFrame:
+    """`comparison, difference, ci_low, ci_high`: each multilingual Whisper's lead over its twin, at the best layers.
+
+    With several pairs, three more rows set the last against the first: its lead, and each of its two models.
+    """
+    pairs = twins(_names(kinds, "tonal"), _names(kinds, "non-tonal"))
+    leads = {f"{first} - {second}": probes.is_right(first) - probes.is_right(second) for first, second in pairs}
+    if len(pairs) > 1:
+        earliest, *_, latest = leads.values()
+        leads[f"lead of {pairs[-1][0]} - lead of {pairs[0][0]}"] = latest - earliest
+        for first, second in zip(pairs[-1], pairs[0], strict=True):
+            leads[f"{first} - {second}"] = probes.is_right(first) - probes.is_right(second)
+    found = interval(np.array(list(leads.values())), probes.splits) if leads else None
+    return pd.DataFrame(found, pd.Index(leads, name="comparison"), ["difference", "ci_low", "ci_high"]).reset_index()
 
 
 def check_baselines(best: pd.DataFrame) -> Check:

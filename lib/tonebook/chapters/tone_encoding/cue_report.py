@@ -6,7 +6,8 @@ import pandas as pd
 
 from tonebook import audio, plot
 from tonebook.acoustics.alterations import flatten_pitch, isolate_units, swap_contours
-from tonebook.chapters import verdicts
+from tonebook.chapters import corpora, verdicts
+from tonebook.chapters.shen import BASELINE
 from tonebook.chapters.tone_encoding import sandhi
 from tonebook.chapters.tone_encoding.ablations import (
     CONTOUR,
@@ -18,8 +19,8 @@ from tonebook.chapters.tone_encoding.ablations import (
     OWN,
     PITCH,
 )
-from tonebook.chapters.tone_encoding.report import accuracy_of
-from tonebook.chapters.tone_encoding.rivals import BASELINE, LINEAR
+from tonebook.chapters.tone_encoding.report import accuracy_of, show_twins
+from tonebook.chapters.tone_encoding.rivals import LINEAR, NETWORK
 from tonebook.confounds import MAJORITY
 from tonebook.corpus.records import Corpus
 from tonebook.corpus.utterances import utterances
@@ -29,52 +30,72 @@ from tonebook.plot.style import short_name
 from tonebook.probing.refitting import ADDED
 from tonebook.probing.task import Task
 from tonebook.runner import page
+from tonebook.runner.results import Results
 
 _PLAYED_UNITS = 6
-_MODEL_AS = {"linear probe": "Linear probe", "same classifier": "The same", "added": "Added to the baseline"}
 
 
-def _show_differences(table: pd.DataFrame, rows: dict[str, str], caption: str) -> None:
-    """A column for each of `features`. `rows` are the columns that name a row, with their headings."""
-    cells = table.assign(cell=table.apply(page.difference, axis=1).str.replace(" points", ""))
-    wide = cells.pivot_table("cell", list(rows), "features", "first", sort=False).rename(columns=short_name)
-    page.show_table(
-        wide.rename_axis(columns=None).reset_index().rename(columns=rows), f"{caption} In points (95% interval)."
+def _show_differences(table: pd.DataFrame, by: pd.Series, caption: str) -> None:
+    """Each of `features` against each value of `by`. Whichever are more make the rows."""
+    cells = table.apply(page.difference, axis=1).str.replace(" points", "")
+    named = pd.DataFrame({"Model": table["features"].map(short_name), "Comparison": by, "cell": cells})
+    wide = named.pivot_table("cell", "Model", "Comparison", "first", sort=False)
+    wide = wide.T if len(wide) < wide.shape[1] - 1 else wide
+    page.show_table(wide.rename_axis(columns=None).reset_index(), f"{caption} In points (95% interval).")
+
+
+def _strongest(scores: pd.DataFrame) -> pd.Series:
+    """The baseline's row under the nonlinear classifier that suits it best."""
+    return scores[(scores["features"] == BASELINE) & (scores["classifier"] != LINEAR)].nlargest(1, "accuracy").iloc[0]
+
+
+def _against_strongest(scores: pd.DataFrame, leads: pd.DataFrame, model_as: str) -> pd.DataFrame:
+    return leads[(leads["classifier"] == _strongest(scores)["classifier"]) & (leads["model_as"] == model_as)]
+
+
+def _standing(scores: pd.DataFrame, leads: pd.DataFrame) -> str:
+    alone, added = (_against_strongest(scores, leads, model_as) for model_as in ("linear probe", "added"))
+    ahead, behind, best = alone["ci_low"] > 0, alone["ci_high"] < 0, _strongest(scores)
+    sides = {"clearly ahead of that for": ahead, "clearly behind for": behind, "level for": ~ahead & ~behind}
+    named = [
+        f"{side} {', '.join(alone['features'][rows].map(short_name))}" for side, rows in sides.items() if any(rows)
+    ]
+    gains = " to ".join(dict.fromkeys(f"{100 * gain:+.1f}" for gain in added["difference"].agg(["min", "max"])))
+    return (
+        f"The {BASELINE} scores at best {accuracy_of(best)}, which the grey line marks. A linear probe is "
+        f"{'; '.join(named)}. Adding a model to the baseline changes it by {gains.replace('-', '−')} points, a clear "
+        f"gain for {(added['ci_low'] > 0).sum()} of {len(added)}."
     )
 
 
 def show_rivals(scores: pd.DataFrame, leads: pd.DataFrame) -> None:
     models = list(leads["features"].unique())
-    order = [CONTOUR, BASELINE, *models, *map(ADDED.format, models)]
+    order = [MAJORITY, CONTOUR, BASELINE, *models, *map(ADDED.format, models)]
     shown = scores.set_index("features").loc[order].reset_index()
-    figure = plot.intervals(shown, y="features", hue="classifier")
+    figure = plot.intervals(shown, y="features", hue="classifier", reference=_strongest(scores)["accuracy"])
     figure.axes[0].autoscale(axis="x")
-    caption = "Models against a phonetician's baseline, under three classifiers. Models are at their best layers."
-    page.show_figure(figure, f"{caption} Lines are 95% intervals.", name="rivals")
-
-
-def strongest(scores: pd.DataFrame) -> pd.Series:
-    """The baseline's row under the classifier that suits it best."""
-    return scores[scores["features"] == BASELINE].nlargest(1, "accuracy").iloc[0]
-
-
-def standing(scores: pd.DataFrame, leads: pd.DataFrame) -> str:
-    def listed(model_as: str) -> str:
-        rows = leads[(leads["classifier"] == best["classifier"]) & (leads["model_as"] == model_as)]
-        return ", ".join(f"{page.difference(row)} for {short_name(row['features'])}" for _, row in rows.iterrows())
-
-    best = strongest(scores[scores["classifier"] != LINEAR])
-    return (
-        f"Under the better of its nonlinear classifiers ({best['classifier']}), the {BASELINE} scores "
-        f"{accuracy_of(best)}. The linear probe differs from that by {listed('linear probe')}. "
-        f"Adding a model to the baseline changes it by {listed('added')}."
+    caption = (
+        f"Models against a phonetician's baseline, under three classifiers. {_standing(scores, leads)} Models are at "
+        "their best layers, the majority class is guessing, and lines are 95% intervals."
     )
+    page.show_figure(figure, caption, name="rivals")
 
 
-def show_rival_leads(leads: pd.DataFrame) -> None:
-    table = leads.assign(model_as=leads["model_as"].map(_MODEL_AS))
-    rows = {"classifier": "Baseline's classifier", "model_as": "Model's classifier"}
-    _show_differences(table, rows, f"Each model less the {BASELINE}, on the same syllables.")
+def show_answer(record: Results) -> None:
+    corpora.from_record(record)
+    show_rivals(record.tables["rivals"], record.tables["rival_leads"])
+    show_twins(record.tables["twins"])
+
+
+def show_rival_leads(scores: pd.DataFrame, leads: pd.DataFrame) -> None:
+    columns = {
+        "Linear probe": _against_strongest(scores, leads, "linear probe"),
+        "Both under the network": leads[(leads["classifier"] == NETWORK) & (leads["model_as"] == "same classifier")],
+        "Added to the baseline": _against_strongest(scores, leads, "added"),
+    }
+    table = pd.concat(columns, names=["way"]).reset_index("way").reset_index(drop=True)
+    caption = f"Each model less the {BASELINE}, on the same syllables. In the first and last comparisons the baseline "
+    _show_differences(table, table["way"], f"{caption}has its better classifier ({_strongest(scores)['classifier']}).")
 
 
 def play_alterations(corpus: Corpus, task: Task, *, embed_audio: bool = False, seed: int = 0) -> None:
@@ -128,7 +149,11 @@ def _show_swapped(swapped: pd.DataFrame) -> None:
     figure = plot.layers(table, hue="line", col="model", relative=True)
     figure.axes[0].set_ylabel("Share of the probe's answers")
     caption = f"What the probe answers for a token with another label's contour ({swapped['tokens'].max():,} tokens)."
-    page.show_figure(figure, f"{caption} It was trained on resynthesised speech with its own pitch.", name="swapped")
+    page.show_figure(
+        figure,
+        f"{caption} It follows whichever line is higher, and was trained on speech with its own pitch.",
+        name="swapped",
+    )
 
 
 def show_ablations(ablations: pd.DataFrame, effects: pd.DataFrame) -> None:
@@ -138,12 +163,13 @@ def show_ablations(ablations: pd.DataFrame, effects: pd.DataFrame) -> None:
     curves = curves.assign(layer=curves["layer"] - depth * (curves["condition"] == CONVOLUTIONS))
     floor = ablations[ablations["features"] == MAJORITY].head(1).assign(condition=MAJORITY, features=None)
     caption = "Accuracy with a cue taken away, from a probe trained afresh on the altered speech."
+    caption += " The lower a curve lies, the more the model needed that cue."
     caption += " The convolutions come before layer 0." * (CONVOLUTIONS in set(curves["condition"]))
     page.show_figure(
         plot.layers(pd.concat([curves, floor]), hue="condition", col="features"), caption, name="ablations"
     )
     if len(changes := effects[effects["against"] != DURATION]):
-        rows = {"condition": "Condition", "against": "Compared with"}
+        rows = changes["condition"] + ", against " + changes["against"]
         _show_differences(changes, rows, "The change in accuracy, each condition at its own best layer.")
     if FLAT in set(ablations["condition"]):
         page.say(flattening_check(ablations, effects))
@@ -173,25 +199,27 @@ def show_sandhi(table: pd.DataFrame, leads: pd.DataFrame) -> None:
     shares = " and ".join(f"{row['measure']} in {accuracy_of(row)}" for _, row in acoustic.iterrows())
     page.say(f"From the {BASELINE}, under the same probe, they are {shares} of cases.")
     caption = "Telling a changed third tone from a true second tone, with a probe trained on just these two."
+    caption += " Only a curve above the majority class shows a difference."
     page.show_figure(plot.layers(told, relative=True), caption, name="sandhi_told_apart")
-    _show_differences(
-        leads, {"against": "Compared with"}, "Each model's lead in telling them apart, at its best layer."
-    )
+    _show_differences(leads, "Over " + leads["against"], "Each model's lead in telling them apart, at its best layer.")
     if not (leads.loc[leads["against"] == MAJORITY, "ci_low"] > 0).any():
         page.say("No model clearly beats the majority class, so this does not show whether the two can be told apart.")
 
 
 def show_boundaries(boundaries: pd.DataFrame) -> None:
     table = pd.DataFrame({"Moved by (ms)": boundaries["moved_ms"], "Model": boundaries["features"].map(short_name)})
+    table.insert(1, "Difference (95% interval)", boundaries.apply(page.difference, axis=1))
     table[["Linear probe", "Boosted baseline"]] = boundaries[["accuracy", "baseline"]].map(page.percent)
-    table["Difference (95% interval)"] = boundaries.apply(page.difference, axis=1)
     page.show_table(table, f"Models against the {BASELINE}, with every boundary moved earlier or later at random.")
 
 
 def show_training_sizes(table: pd.DataFrame) -> None:
+    best = table.sort_values("accuracy").groupby("training_units").tail(1).sort_values("training_units").iloc[[0, -1]]
+    ends = [f"{short_name(row['features'])} with {row['training_units']:,}" for row in best.to_dict("records")]
     caption = (
-        "Accuracy against the number of training tokens, on the same test tokens. The phonetician's baseline has "
-        "gradient boosting, and the rest the linear probe. Each model is at the layer chosen on all the data. "
+        f"Accuracy against the number of training tokens, on the same test tokens. The best is {', and '.join(ends)}. "
+        "The phonetician's baseline has gradient boosting, and the rest the linear probe. Each model is at the layer "
+        "chosen on all the data. "
         "The 95% bands leave out the luck of the one sample that was drawn."
     )
     page.show_figure(training_sizes(table), caption, name="training_sizes")

@@ -4,6 +4,7 @@ import pandas as pd
 
 from tonebook import plot
 from tonebook.chapters import corpora
+from tonebook.chapters.tone_encoding.comparisons import peak_depths
 from tonebook.chapters.tone_encoding.lineup import MODEL_KINDS, of_kind
 from tonebook.corpus.records import Corpus
 from tonebook.encoders.text import has_hanzi, without_hanzi
@@ -41,7 +42,8 @@ def show_contours(contours: pd.DataFrame, target: str = "tone", thin_speakers: l
     voiceless = contours.groupby("label")["voiceless"].first()
     counts = ", ".join(f"{count} of {target} {label}" for label, count in voiceless.nlargest(8).items() if count)
     bands = "are 95% intervals" if "ci_low" in contours else "hold the middle half of the tokens"
-    caption = f"Mean F0 contour for each {target}. Bands {bands}." + f" No contour to draw: {counts}." * bool(counts)
+    caption = f"Mean F0 contour for each {target}. The further apart two lie, the better pitch tells them apart."
+    caption += f" Bands {bands}." + f" No contour to draw: {counts}." * bool(counts)
     page.show_figure(plot.contours(contours, by=target), caption, name="contours")
     if thin_speakers:
         page.say(f"Speakers with too few voiced tokens to normalise, and so no contours: {', '.join(thin_speakers)}.")
@@ -50,8 +52,11 @@ def show_contours(contours: pd.DataFrame, target: str = "tone", thin_speakers: l
 def show_layers(accuracy: pd.DataFrame, kinds: pd.DataFrame, target: str = "tone") -> None:
     """A panel for each kind of training. Controls and baselines appear in every panel."""
     table = accuracy.assign(training=accuracy["features"].map(kinds.set_index("features")["kind"]).map(_PANELS))
-    caption = f"Accuracy of the probe for {target} at each layer. Bands are 95% intervals; grey lines are baselines."
-    caption += " Depth runs from the input of a model's first transformer block to the output of its last."
+    caption = (
+        f"Accuracy of the probe for {target} at each layer. {_peaks(peak_depths(accuracy, kinds))} Bands are 95% "
+        "intervals. Grey lines are baselines, of which the majority class is guessing. Depth runs from the input of a "
+        "model's first transformer block to the output of its last."
+    )
     page.show_figure(plot.layers(table, col="training", relative=True), caption, name="layers")
 
 
@@ -67,7 +72,7 @@ def leaders(best: pd.DataFrame, kinds: pd.DataFrame) -> str:
     )
 
 
-def peaks(depths: pd.Series) -> str:
+def _peaks(depths: pd.Series) -> str:
     shares = ", ".join(f"{share:.0%} for {short_name(str(name))}" for name, share in depths.items())
     return f"As a share of the network's depth, accuracy peaks at {shares}."
 
@@ -79,19 +84,26 @@ def losses(lost: pd.Series) -> str:
 
 def show_scores(best: pd.DataFrame, protocol: str = "nested", lead: str = "Accuracy at the best layer.") -> None:
     table = page.titled(best.filter(["protocol"])).assign(Features=best["features"].map(short_name))
-    table["Best layer"], table["Accuracy (95% interval)"] = (
-        best["layer"].astype("Int64"),
-        best.apply(accuracy_of, axis=1),
-    )
+    table["Accuracy (95% interval)"] = best.apply(accuracy_of, axis=1)
+    table["Best layer"] = best["layer"].astype("Int64")
     page.show_table(table, f"{lead} {_BEST_LAYER_CAPTIONS.get(protocol, '')}")
+
+
+def _show_comparisons(leads: pd.DataFrame, caption: str) -> None:
+    table = pd.DataFrame({"Comparison": leads["comparison"].map(short_name).str.replace(" - ", " minus ")})
+    page.show_table(table.assign(**{"Difference (95% interval)": leads.apply(page.difference, axis=1)}), caption)
 
 
 def show_leads(boosted: pd.DataFrame, leads: pd.DataFrame) -> None:
     """`boosted` has the score of the flexible classifier in its first row."""
-    table = pd.DataFrame({"Comparison": leads["comparison"].map(short_name)})
-    table["Difference (95% interval)"] = leads.apply(page.difference, axis=1)
     page.say(f"The {boosted['features'].iloc[0]} scores {accuracy_of(boosted.iloc[0])}.")
-    page.show_table(table, "Each model's lead over it, at the model's best layer and on the same syllables.")
+    _show_comparisons(leads, "Each model's lead over it, at the model's best layer and on the same syllables.")
+
+
+def show_twins(leads: pd.DataFrame) -> None:
+    if len(leads):
+        caption = "Each multilingual Whisper against the English-only one of its size, at their best layers."
+        _show_comparisons(leads, caption + " The last three rows show what size changes." * (len(leads) > 1))
 
 
 def show_verdicts(judged: pd.DataFrame, stands_in_for: str, target: str = "tone") -> None:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from tonebook.chapters.shen import BASELINE
 from tonebook.probing.probes import Probes
 from tonebook.probing.refitting import ADDED
 from tonebook.probing.scores import interval
 
-BASELINE = "phonetician's baseline"
 LINEAR, BOOSTING, NETWORK = "linear", "gradient boosting", "neural network"
 DIFFERENCE = ["difference", "ci_low", "ci_high"]
 

@@ -8,8 +8,9 @@ import pandas as pd
 
 from tonebook.acoustics.alterations import move_boundaries
 from tonebook.acoustics.cues import phonetic_cues
+from tonebook.chapters.shen import BASELINE
 from tonebook.chapters.tone_encoding.ablations import Subjects
-from tonebook.chapters.tone_encoding.rivals import BASELINE, DIFFERENCE
+from tonebook.chapters.tone_encoding.rivals import DIFFERENCE
 from tonebook.corpus.records import Corpus
 from tonebook.probing.probes import Probes, fit_probes
 from tonebook.probing.transfer import trained_on

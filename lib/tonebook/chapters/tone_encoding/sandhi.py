@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tonebook.chapters.tone_encoding.rivals import BASELINE, DIFFERENCE
+from tonebook.chapters.shen import BASELINE
+from tonebook.chapters.tone_encoding.rivals import DIFFERENCE
 from tonebook.confounds import MAJORITY
 from tonebook.corpus.tone_labels import PAUSE
 from tonebook.errors import InputError
