@@ -21,10 +21,10 @@
 # %% [markdown] tags=["recorded"]
 # ## The answer
 #
-# They keep it, though no more of it than a phonetician can measure. We probed four hours of read Mandarin sentences from Common Voice, a
+# They keep it, at best about as well as a phonetician can measure it. We probed four hours of read Mandarin sentences from Common Voice, a
 # stand-in for the paper's corpus. The models are wav2vec2-base-960h and three sizes of Whisper, each English-only (*.en*) and multilingual. The opponent is a
 # **phonetician's baseline**: pitch (F0) with its neighbours' contours, duration, intensity and voice quality, under a nonlinear classifier.
-# Under the paper's linear probe no English model beats it, though each adds something to it. Every Whisper that has heard Mandarin beats it, and beats its own
+# Under the paper's linear probe no English model clearly beats it, though each adds something to it. Every Whisper that has heard Mandarin beats it, and beats its own
 # twin, the more so the larger it is. All seven were trained to transcribe, where the models behind the paper's finding were only self-supervised.
 
 # %% tags=["recorded", "remove-input"]

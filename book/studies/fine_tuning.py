@@ -22,7 +22,7 @@ report.show_training(tables)
 
 # %% [markdown]
 # The tones are learnt far better than the letters, since every tested syllable is new and the tones are only four. A single seed's two arms can differ in
-# letter errors by more than the check allows their means, in either direction. We also tried these seeds with 200 steps and Whisper's usual learning rates. One
+# letter errors by more than the check allows their means, in either direction. We also tried these seeds with 200 steps and Whisper's usual learning rates. One seed
 # failed the check on tones, so that run tested nothing, though its effect had the same sign.
 #
 # ## What the tone marks do

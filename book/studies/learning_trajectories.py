@@ -58,7 +58,7 @@ report.show_learners_contrasts(learner.tables["learners_contrasts"], learner.tab
 # One is pre-trained on Mandarin Common Voice, and one on LibriSpeech's English audiobooks. They are probed on speakers whom neither heard. The
 # baselines are the same probe on pitch (F0), and on mel-frequency cepstral coefficients (MFCCs).
 #
-# These two records lack the phonetician's baseline, which would lie far above every curve on tone. On consonants their guessing level is drawn too
+# These two records lack the phonetician's baseline. On consonants their guessing level is drawn too
 # low, since it is the largest class of each training fold, and not of the tested tokens.
 
 # %% tags=["remove-input"]

@@ -85,7 +85,7 @@ CLAIMS = [
     ),
     _encoding(
         "Models trained on a tone language encode tone better",
-        "Accuracy at the best layer of such a model, minus that of each English model",
+        "Accuracy at the best layer of such a model, minus that of its English-only twin, or else of each English model",
         partial(_compared, "Tonal training scores higher, at the best layer"),
         anchor=_LAYERS,
     ),
@@ -101,7 +101,7 @@ CLAIMS = [
     ),
     _encoding(
         "Models trained on a tone language lose less tone in their last layers",
-        "Each English model's drop from its best layer to its last, minus that of a model trained on a tone language",
+        "An English model's drop from its best layer to its last, minus that of its match with a tone language",
         partial(_compared, "Tonal models drop less"),
     ),
     _encoding(
