@@ -92,10 +92,11 @@ def test_the_precision_that_ran_names_the_features(corpus, tiny_models, monkeypa
 @pytest.mark.parametrize("name", ["wav2vec2", "whisper"])
 def test_trimmed_is_the_recording_cut_to_a_fifth_of_a_second_beyond_its_units(name, tiny_models, tmp_path):
     samples = noise(3)
-    whole = write_recording(tmp_path / "whole", {"syllables": [(1.2, 1.5, "a1"), (1.5, 1.8, "a2")]}, samples)
-    cut = write_recording(tmp_path / "cut", {"syllables": [(0.2, 0.5, "a1"), (0.5, 0.8, "a2")]}, samples[RATE:-RATE])
+    whole = write_recording(tmp_path / "whole/a", {"syllables": [(1.2, 1.5, "a1"), (1.5, 1.8, "a2")]}, samples)
+    cut = write_recording(tmp_path / "cut/a", {"syllables": [(0.2, 0.5, "a1"), (0.5, 0.8, "a2")]}, samples[RATE:-RATE])
     found = tonebook.encode(tonebook.load_corpus(whole), tiny_models[name], encoding="trimmed")
     expected = tonebook.encode(tonebook.load_corpus(cut), tiny_models[name], encoding="unpadded")
+    assert len(found) == 2
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 

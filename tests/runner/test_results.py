@@ -52,7 +52,9 @@ def test_a_disk_that_fills_leaves_the_earlier_results_whole(failing, tmp_path, m
 @pytest.mark.parametrize(("chapter", "run"), [(name, run) for name in chapter_names() for run in runs_of("open", name)])
 def test_each_record_is_of_the_open_profile(chapter, run):
     tables, provenance = recorded(chapter, run)
-    assert parameters_for(chapter, f"open/{run}", {}).items() <= provenance["parameters"].items() and tables
+    wanted = parameters_for(chapter, f"open/{run}", {})
+    # A record may be older than a parameter, which the profile then turns off.
+    assert wanted == {name: provenance["parameters"].get(name, "") for name in wanted} and tables
 
 
 def test_a_run_saved_by_the_first_release_opens_whole():

@@ -85,7 +85,7 @@ CLAIMS = [
     ),
     _encoding(
         "Models trained on a tone language encode tone better",
-        "Accuracy at the best layer of such a model, minus that of its English-only twin, or else of each English model",
+        "Accuracy at the best layer of such a model, minus that of its English-only twin, or of each English model",
         partial(_compared, "Tonal training scores higher, at the best layer"),
         anchor=_LAYERS,
     ),
