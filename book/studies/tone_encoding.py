@@ -86,7 +86,7 @@ tonebook.show(report.gaps(comparisons.protocol_gaps(mandarin.tables["protocols"]
 cue_report.show_sandhi(mandarin.tables["sandhi"], mandarin.tables["sandhi_leads"])
 
 # %% [markdown]
-# At every model's best layer it is read as the spoken second tone far more often than as a third. The context helps that along, since the probe never met a third
+# At every model's best layer, a changed third tone is read as the spoken second tone far more often than as a third. The context helps that along, since the probe never met a third
 # tone before another. In the last layers of the two larger multilingual Whispers, about a fifth are read as the dictionary's tone, which is more than in any English model.
 # True second tones are recognised more often than changed ones. That may be a trace of the third tone, or only our labels: we infer sandhi from the transcript, and a
 # speaker may not apply it across a phrase boundary. A probe that is trained to tell the two apart does no better than a guess on new syllables, from any model.
@@ -98,7 +98,8 @@ cue_report.show_training_sizes(mandarin.tables["training_sizes"])
 
 # %% [markdown]
 # For a fieldworker, the F0 contour gives most of what it can with a hundred labelled syllables, and the phonetician's baseline with ten thousand. A model that has
-# heard the language needs far fewer than one that has not: with a hundred, the two larger multilingual Whispers match the baseline with all its data. The paper's raw F0 does not
+# heard the language needs far fewer than one that has not: with a hundred, the two larger multilingual Whispers match the baseline with all its data. That is one sample, at layers
+# that were chosen on all the data, which a fieldworker would not have. The paper's raw F0 does not
 # recover with data. Its MFCCs are still rising, and have only just left the majority class.
 #
 # ## What carries the tone?
@@ -155,7 +156,8 @@ show_layers(south.tables)
 # %% [markdown]
 # In both sets only the largest multilingual Whisper clearly beats its twin, and in the south the smallest is clearly behind. So on Vietnamese "a tone language
 # helps" replicates in one pair of three, and the lead again grows with size. Whisper heard far less Vietnamese than Mandarin. In the south no linear probe clearly beats the
-# phonetician's baseline. That set is the smallest and mixes dialects, and the baseline needs fewer tokens than the models do.
+# phonetician's baseline. That set is the smallest and mixes dialects, which may be why. In the north, unlike in Mandarin, the two larger English
+# Whispers do beat the baseline when both have the neural network.
 #
 # ## Two more controls
 #
